@@ -1,0 +1,66 @@
+"""python -m lab up|down|status|launch|install"""
+
+import argparse
+import sys
+
+from lab.environment import Lab
+from lab.tools import program
+from lab.waiting import LabError
+
+
+def status(lab: Lab) -> int:
+    states = lab.processes.states()
+    if not any(states.values()):
+        print("The lab is down.")
+        return 1
+    for name, running in states.items():
+        print(f"{name:<26}{'running' if running else 'STOPPED'}")
+    if not all(states.values()):
+        return 1
+    for node, slots in lab.slots().items():
+        print(f"{node:<26}{', '.join(f'{name}: {count}' for name, count in slots.items()) or 'no GPU slots'}")
+    print(f"{'kubeconfig':<26}{lab.kubeconfig}")
+    return 0
+
+
+def launch(lab: Lab, count: int) -> int:
+    # KubeSpawner takes seconds to import, and only this command needs it.
+    from lab import sessions
+
+    if not any(lab.processes.states().values()):
+        raise LabError("The lab is down. Start it with `python -m lab up`.")
+    print(sessions.describe(sessions.launch(lab, count)))
+    return 0
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m lab", description="A local cluster with three simulated GPUs.")
+    commands = parser.add_subparsers(dest="command", required=True)
+    commands.add_parser("up", help="start the lab")
+    commands.add_parser("down", help="stop the lab and remove its state")
+    commands.add_parser("status", help="show the servers and each node's slots")
+    commands.add_parser("install", help="only download the servers")
+    commands.add_parser("launch", help="start sessions on the installed hub").add_argument("count", type=int)
+    arguments = parser.parse_args()
+
+    lab = Lab()
+    match arguments.command:
+        case "install":
+            program("helm")
+        case "down":
+            lab.down()
+        case "up":
+            lab.up()
+            return status(lab)
+        case "launch":
+            return launch(lab, arguments.count)
+        case _:
+            return status(lab)
+    return 0
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except LabError as error:
+        sys.exit(str(error))

@@ -1,0 +1,3 @@
+apiVersion: v2
+name: jupyterhub
+version: 4.2.0

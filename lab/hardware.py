@@ -1,0 +1,51 @@
+"""What a simulated machine has in it, kept in an annotation on its Node."""
+
+import json
+from dataclasses import asdict, dataclass
+
+from lab.api import Json
+
+ANNOTATION = "lab.gpu-commons/hardware"
+FAULT = "lab.gpu-commons/fault"
+
+
+@dataclass(frozen=True)
+class Machine:
+    gpus: int = 1
+    model: str = "Tesla-T4"
+    gpu_memory_mib: int = 15360
+    # Cards of a second model. The plugin advertises them, but GFD's count leaves them out.
+    other_gpus: int = 0
+    cpu: int = 8
+    memory_gib: int = 32
+    plugin_version: str = "0.18.0"
+
+    @classmethod
+    def of(cls, node: Json) -> "Machine | None":
+        text = node["metadata"].get("annotations", {}).get(ANNOTATION)
+        return cls(**json.loads(text)) if text else None
+
+    def plugin_is_at_least(self, *version: int) -> bool:
+        return tuple(int(part) for part in self.plugin_version.split(".")) >= version
+
+    def node(self, name: str, labels: dict[str, str] | None = None, taints: list[Json] | None = None) -> Json:
+        resources = {"cpu": str(self.cpu), "memory": f"{self.memory_gib * 1024 * 1024}Ki", "pods": "110"}
+        found_by_nfd = {"feature.node.kubernetes.io/pci-10de.present": "true"} if self.gpus else {}
+        return {
+            "metadata": {
+                "name": name,
+                "labels": {"kubernetes.io/hostname": name, "kubernetes.io/os": "linux"} | found_by_nfd | (labels or {}),
+                "annotations": {ANNOTATION: json.dumps(asdict(self))},
+            },
+            "spec": {"taints": taints or []},
+            "status": {
+                "capacity": resources,
+                "allocatable": resources,
+                "conditions": [{"type": "Ready", "status": "True"}],
+            },
+        }
+
+
+def fault(node: Json) -> str:
+    """`toolkit` holds NVIDIA's new pods in init. `unhealthy-gpu` takes one card out of allocatable."""
+    return str(node["metadata"].get("annotations", {}).get(FAULT, ""))

@@ -1,0 +1,101 @@
+"""Starts sessions as the installed hub would: real KubeSpawner builds each pod from the release's values."""
+
+import asyncio
+import base64
+import secrets
+from types import SimpleNamespace
+from typing import Any
+from unittest import mock
+
+import yaml
+from kubernetes_asyncio.client import ApiClient
+from kubespawner import KubeSpawner
+from traitlets.config import Config
+
+from lab.api import Json, core, pod_path
+from lab.environment import Lab
+from lab.waiting import LabError, until
+
+# KubeSpawner's setting for each of the chart's `singleuser` values.
+TRAITS = {
+    "cmd": "cmd",
+    "uid": "uid",
+    "fs_gid": "fsGid",
+    "allow_privilege_escalation": "allowPrivilegeEscalation",
+    "cpu_limit": "cpu.limit",
+    "cpu_guarantee": "cpu.guarantee",
+    "mem_limit": "memory.limit",
+    "mem_guarantee": "memory.guarantee",
+    "extra_resource_limits": "extraResource.limits",
+    "extra_resource_guarantees": "extraResource.guarantees",
+    "environment": "extraEnv",
+    "extra_annotations": "extraAnnotations",
+    "extra_labels": "extraLabels",
+    "extra_pod_config": "extraPodConfig",
+    "init_containers": "initContainers",
+    "node_selector": "nodeSelector",
+    "node_affinity_required": "extraNodeAffinity.required",
+    "tolerations": "extraTolerations",
+    "volumes": "storage.extraVolumes",
+    "volume_mounts": "storage.extraVolumeMounts",
+}
+
+
+def launch(lab: Lab, count: int, namespace: str = "binderhub") -> list[Json]:
+    """The new pods, once each runs, has failed or has been turned down by the scheduler.
+
+    This goes round BinderHub's launch quota, so it shows what the cluster itself can hold.
+    """
+    secret = lab.api.find(f"{core(namespace, 'secrets')}/hub")
+    if secret is None:
+        raise LabError(f"No hub is installed in the namespace {namespace}. Run the binderhub playbook first.")
+    values = yaml.safe_load(base64.b64decode(secret["data"]["values.yaml"]))
+    batch = secrets.token_hex(2)
+    users = [f"{batch}-{number:02}" for number in range(1, count + 1)]
+    pods = [lab.api.create(core(namespace, "pods"), pod) for pod in asyncio.run(_manifests(values, namespace, users))]
+    return [settled(lab, pod) for pod in pods]
+
+
+def settled(lab: Lab, pod: Json) -> Json:
+    def outcome() -> Json | None:
+        now = lab.api.get(pod_path(pod))
+        return now if now["status"]["phase"] != "Pending" or refusal(now) else None
+
+    return until(outcome, f"a verdict on {pod['metadata']['name']}")
+
+
+def refusal(pod: Json) -> str:
+    """The scheduler's reason for not placing a pod."""
+    conditions = pod["status"].get("conditions", [])
+    return next((item["message"] for item in conditions if item.get("reason") == "Unschedulable"), "")
+
+
+def describe(pods: list[Json]) -> str:
+    return "\n".join(
+        f"{pod['metadata']['name']:<22}{pod['status']['phase']:<9}{pod['spec'].get('nodeName') or refusal(pod)}"
+        for pod in pods
+    )
+
+
+async def _manifests(values: Json, namespace: str, users: list[str]) -> list[Json]:
+    config = Config()
+    config.KubeSpawner.namespace = namespace
+    config.KubeSpawner.common_labels = {"app": "jupyterhub"}
+    config.KubeSpawner.image = "registry.example.org/binder/r2d-example:latest"
+    for trait, path in TRAITS.items():
+        if (value := _lookup(values["singleuser"], path)) is not None:
+            config.KubeSpawner[trait] = value
+
+    with mock.patch("kubespawner.spawner.load_config"), mock.patch("kubespawner.spawner.shared_client"):
+        spawners = [
+            KubeSpawner(_mock=True, config=config, user=SimpleNamespace(name=user, id=number, url=f"/user/{user}/"))
+            for number, user in enumerate(users)
+        ]
+    async with ApiClient() as client:
+        return [client.sanitize_for_serialization(await spawner.get_pod_manifest()) for spawner in spawners]
+
+
+def _lookup(values: Any, path: str) -> Any:
+    for key in path.split("."):
+        values = (values or {}).get(key)
+    return values
