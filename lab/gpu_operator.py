@@ -28,7 +28,9 @@ SPEC: Json = {
 
 def install(api: Api) -> None:
     real_crd = reference("nvidia/clusterpolicy-crd.yaml")
-    crd = yaml.load(real_crd.read_text(), yaml.CSafeLoader) if real_crd else open_crd("ClusterPolicy", "clusterpolicies")
+    crd = (
+        yaml.load(real_crd.read_text(), yaml.CSafeLoader) if real_crd else open_crd("ClusterPolicy", "clusterpolicies")
+    )
     api.ensure(CRDS, crd)
     api.ensure("/api/v1/namespaces", {"metadata": {"name": NAMESPACE}})
     api.ensure("/apis/node.k8s.io/v1/runtimeclasses", {"metadata": {"name": "nvidia"}, "handler": "nvidia"})

@@ -1,0 +1,15 @@
+---
+- name: Share the GPUs of each cluster
+  hosts: clusters
+  connection: local
+  gather_facts: false
+  vars_files:
+    - vars/controller.yml
+  pre_tasks:
+    - name: Refuse two hosts for one cluster
+      ansible.builtin.import_tasks: tasks/distinct_clusters.yml
+      vars:
+        __gpu_commons_kubeconfig: "{{ gpu_sharing_kubeconfig }}"
+        __gpu_commons_context: "{{ gpu_sharing_context }}"
+  roles:
+    - gpu_commons.binderhub.gpu_sharing

@@ -1,0 +1,79 @@
+"""Reads binderhub_release's values files on the controller, where the vault's passwords are."""
+
+from __future__ import annotations
+
+import datetime
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from ansible.errors import AnsibleActionFail, AnsibleError
+from ansible.parsing.vault import is_encrypted_file
+from ansible.plugins.action import ActionBase
+
+from ..module_utils._domain import typed
+
+
+class ActionModule(ActionBase):
+    _supports_async = True
+
+    def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        result: dict[str, Any] = super().run(tmp, task_vars)
+        arguments, variables = dict(self._task.args), task_vars or {}
+        if (files := arguments.pop("values_files", None)) not in (None, ""):
+            paths = [str(path).strip() for path in files] if isinstance(files, list) else typed.names(files)
+            arguments["values_files"] = [self._read(path, variables) for path in paths]
+        is_async = bool(self._task.async_val)
+        result |= self._execute_module(
+            "gpu_commons.binderhub.binderhub_release", arguments, None, variables, wrap_async=is_async
+        )
+        if not is_async:
+            self._remove_tmp_path(self._connection._shell.tmpdir)
+        return result
+
+    def _read(self, given: str, task_vars: dict[str, Any]) -> dict[str, Any]:
+        path = self._locate(given, task_vars)
+        with open(path, "rb") as file:
+            is_vaulted = is_encrypted_file(file)
+        vaulted: list[Any] = []
+        try:
+            content = _plain(self._loader.load_from_file(path, unsafe=True), vaulted)
+        except AnsibleError as error:
+            # The parser's own message quotes the line, which may hold a password.
+            is_locked = any(word in str(error).lower() for word in ("vault secret", "decrypt"))
+            problem = (
+                "cannot be decrypted. Give its vault password"
+                if is_locked
+                else "is not one valid YAML document. Check it with yamllint"
+            )
+        else:
+            if isinstance(content, dict | None):
+                return {"values": content or {}, "vaulted": content if is_vaulted else vaulted}
+            problem = "does not hold a map of Helm values. Begin it with a key such as `config:`"
+        raise AnsibleActionFail(f"values_files: {path!r} {problem}.")
+
+    def _locate(self, given: str, task_vars: dict[str, Any]) -> str:
+        """A playbook that is run by its collection name lives in the collection, so the user's folders come first."""
+        folders = [task_vars.get("inventory_dir"), os.getcwd(), task_vars.get("playbook_dir")]
+        paths = list(dict.fromkeys(os.path.join(folder, os.path.expanduser(given)) for folder in folders if folder))
+        found = next((path for path in paths if os.path.isfile(path) and os.access(path, os.R_OK)), None)
+        if found is None:
+            raise AnsibleActionFail(f"values_files: {given!r} is not a readable file. Put it at {' or '.join(paths)}.")
+        return found
+
+
+def _plain(tree: Any, vaulted: list[Any]) -> Any:
+    """Plain JSON, as Helm would have read it. Each inline vault value is decrypted and added to `vaulted`."""
+    if isinstance(tree, Mapping):
+        return {
+            str(key).lower() if isinstance(key, bool) else str(key): _plain(value, vaulted)
+            for key, value in tree.items()
+        }
+    if isinstance(tree, list):
+        return [_plain(item, vaulted) for item in tree]
+    if isinstance(tree, datetime.date):
+        return tree.isoformat()
+    if tree is None or isinstance(tree, str | int | float):
+        return tree
+    vaulted.append(str(tree))
+    return vaulted[-1]

@@ -1,0 +1,172 @@
+"""The `helm` binary, versions 3 and 4."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from .._domain.objects import Json
+from .._errors import GpuCommonsError
+from .._marks import OWNER_LABELS
+from .kubeconfig import Connection
+from .kubernetes import ForbiddenError
+
+HELM_OPTIONS: dict[str, Any] = {"helm_binary": {"type": "path"}}
+# The first with release labels and server-side dry runs.
+OLDEST_VERSION = (3, 13)
+_INSTALL = "Install Helm 3.13 or newer (https://helm.sh/docs/intro/install/), or give its path as helm_binary."
+
+
+class HelmError(GpuCommonsError):
+    pass
+
+
+class Helm:
+    """`run_command` is AnsibleModule's. `scratch` is a private folder that goes when the module ends."""
+
+    def __init__(
+        self, run_command: Callable[..., tuple[int, str, str]], scratch: str, binary: str | None, connection: Connection
+    ) -> None:
+        found = shutil.which(binary or "helm")
+        if found is None:
+            raise GpuCommonsError(f"helm_binary: the program {binary or 'helm'!r} was not found.", _INSTALL)
+        self._run_command, self._scratch, self._connection = run_command, scratch, connection
+        self._binary = os.path.abspath(found)
+
+    def releases(self, namespace: str | None) -> list[Json]:
+        scope = ["--namespace", namespace] if namespace else ["--all-namespaces"]
+        states = ["--deployed", "--failed", "--pending", "--uninstalling"]
+        return list(self._json("list", *scope, *states, "--max", "100000"))
+
+    def history(self, name: str, namespace: str) -> list[Json]:
+        try:
+            return list(self._json("history", name, "--namespace", namespace))
+        except HelmError as error:
+            if "release: not found" in error.cause:
+                return []
+            raise
+
+    def values(self, name: str, namespace: str, revision: int) -> Json:
+        return self._json("get", "values", name, "--namespace", namespace, "--revision", str(revision)) or {}
+
+    def manifest(self, name: str, namespace: str, revision: int) -> list[Json]:
+        return _documents(self._run("get", "manifest", name, "--namespace", namespace, "--revision", str(revision)))
+
+    def pull(self, reference: str, repo_url: str | None, version: str | None) -> str:
+        """Downloads a chart once, so that what is checked is what gets installed."""
+        folder = tempfile.mkdtemp(dir=self._scratch)
+        source = [*(["--repo", repo_url] if repo_url else []), *(["--version", version] if version else [])]
+        self._run("pull", "--destination", folder, *source, "--", reference)
+        return str(next(Path(folder).iterdir()))
+
+    def chart_metadata(self, chart: str) -> Json:
+        return _documents(self._run("show", "chart", chart))[0]
+
+    def render(self, name: str, namespace: str, chart: str, values: Json, is_locked: bool) -> list[Json]:
+        """A dry run, which reads the cluster and writes nothing. Helm refuses one on a pending release."""
+        target = [name, chart, "--namespace", namespace, "--dry-run=server"]
+        if is_locked:
+            return _documents(self._run("template", *target, "--is-upgrade", values=values))
+        return _documents(
+            self._json("upgrade", *target, "--install", "--reset-values", values=values).get("manifest", "")
+        )
+
+    def upgrade(
+        self,
+        name: str,
+        namespace: str,
+        chart: str,
+        values: Json,
+        *,
+        is_new: bool,
+        create_namespace: bool,
+        wait: bool,
+        timeout: int,
+    ) -> None:
+        flags = ["--install", "--reset-values", "--timeout", f"{timeout}s"]
+        flags += [f"--labels={key}={value}" for key, value in OWNER_LABELS.items() if is_new]
+        flags += ["--create-namespace"] * create_namespace + ["--wait"] * wait
+        self._run("upgrade", name, chart, "--namespace", namespace, *flags, values=values)
+
+    def rollback(self, name: str, namespace: str, revision: int, timeout: int) -> None:
+        self._run("rollback", name, str(revision), "--namespace", namespace, "--timeout", f"{timeout}s")
+
+    def uninstall(self, name: str, namespace: str, *, wait: bool, timeout: int) -> None:
+        self._run("uninstall", name, "--namespace", namespace, "--timeout", f"{timeout}s", *["--wait"] * wait)
+
+    def check_version(self) -> None:
+        printed = self._run("version", "--short").strip()
+        match = re.search(r"v(\d+)\.(\d+)", printed)
+        if not match or (int(match[1]), int(match[2])) < OLDEST_VERSION:
+            raise GpuCommonsError(f"helm_binary: {self._binary} is version {printed!r}, which is too old.", _INSTALL)
+
+    def _json(self, *arguments: str, values: Json | None = None) -> Any:
+        return json.loads(self._run(*arguments, "--output", "json", values=values))
+
+    def _run(self, *arguments: str, values: Json | None = None) -> str:
+        """Values go in through standard input, and the login through the environment."""
+        status, output, errors = self._run_command(
+            [self._binary, *arguments, *([] if values is None else ["--values", "-"])],
+            data=None if values is None else _quoted_yaml(values),
+            environ_update=self._environment,
+            expand_user_and_vars=False,
+            # Helm prefers a folder in its working directory to a repository's chart of that name.
+            cwd=self._scratch,
+        )
+        if status == 0:
+            return output
+        message = " ".join(errors.rpartition("Error: ")[2].split()).rstrip(".")
+        cause = f"`helm {arguments[0]}` failed: {message}."
+        if re.search(r"is forbidden: User \S+ cannot ", message):
+            raise ForbiddenError(cause, "Grant that permission, or use another login.")
+        if "conflict with" in message:
+            raise HelmError(
+                cause, "Someone changed that field outside Helm. Undo that, or give its value in the values."
+            )
+        raise HelmError(cause, "Put that right, and run again.")
+
+    @cached_property
+    def _environment(self) -> dict[str, str]:
+        """Each variable is set, blank if need be, so that none of the user's sends Helm to another cluster."""
+        connection, files = self._connection, self._connection.files
+        if connection.document is not None:
+            descriptor, path = tempfile.mkstemp(dir=self._scratch)
+            with open(descriptor, "w", encoding="utf-8") as private_file:
+                json.dump(connection.document, private_file)
+            files = [path]
+        return {
+            "KUBECONFIG": os.pathsep.join(files) or os.devnull,
+            "HELM_KUBECONTEXT": (files and connection.context) or "",
+            "HELM_KUBEAPISERVER": connection.host or "",
+            "HELM_KUBETOKEN": connection.api_key or "",
+            "HELM_KUBECAFILE": connection.ca_cert or "",
+            "HELM_KUBEINSECURE_SKIP_TLS_VERIFY": str(connection.validate_certs is False).lower(),
+            "HELM_DEBUG": "false",
+            **dict.fromkeys(("HELM_KUBEASUSER", "HELM_KUBEASGROUPS", "HELM_KUBETLS_SERVER_NAME"), ""),
+        }
+
+
+def _documents(text: str) -> list[Json]:
+    import yaml
+
+    # Only names and templates are compared, so every scalar can stay text, and none can fail to convert.
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    return [document for document in yaml.load_all(text, loader) if isinstance(document, dict)]
+
+
+def _quoted_yaml(values: Json) -> str:
+    """Helm reads `y`, `1e3` and `0o7` as other types than PyYAML does, and refuses some of JSON's escapes."""
+    import yaml
+
+    class QuotingDumper(yaml.SafeDumper):
+        pass
+
+    QuotingDumper.add_representer(str, lambda dumper, text: dumper.represent_scalar("tag:yaml.org,2002:str", text, '"'))
+    return str(yaml.dump(values, Dumper=QuotingDumper, width=float("inf")))

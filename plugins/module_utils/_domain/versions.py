@@ -1,0 +1,32 @@
+"""Chart versions, which are semantic versions."""
+
+from __future__ import annotations
+
+import re
+
+_VERSION = r"v?\d+(?:\.\d+){1,2}(?:-[0-9A-Za-z.-]+)?(?:\+[0-9A-Za-z.-]+)?"
+
+
+def split_chart(text: str) -> tuple[str, str]:
+    """Helm prints a chart as `name-version`, and both halves may hold hyphens."""
+    match = re.fullmatch(rf"(.+?)-({_VERSION})", text)
+    return (match[1], match[2]) if match else (text, "")
+
+
+def is_exact(version: str) -> bool:
+    return re.match(r"v?\d+\.\d+\.\d+", version) is not None and re.fullmatch(_VERSION, version) is not None
+
+
+def is_same(left: str, right: str) -> bool:
+    return left.removeprefix("v") == right.removeprefix("v")
+
+
+def is_older(left: str, right: str) -> bool:
+    return _order(left) < _order(right)
+
+
+def _order(version: str) -> tuple[list[int], bool, list[tuple[bool, int, str]]]:
+    core, _hyphen, pre_release = version.partition("+")[0].partition("-")
+    numbers = [*map(int, re.findall(r"\d+", core)), 0, 0][:3]
+    parts = [(False, int(part), "") if part.isdecimal() else (True, 0, part) for part in pre_release.split(".")]
+    return numbers, not pre_release, parts

@@ -1,0 +1,31 @@
+"""How what we create is marked. Later releases must go on reading these."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from ._errors import GpuCommonsError
+
+OWNER = "gpu_commons.binderhub"
+OWNER_LABELS = {"app.kubernetes.io/managed-by": OWNER}
+ANNOTATION_PREFIX = "binderhub.gpu-commons"
+FORMAT = 1
+
+
+def write_record(content: dict[str, Any]) -> str:
+    return json.dumps({"format": FORMAT, **content}, sort_keys=True, separators=(",", ":"))
+
+
+def read_record(text: object, place: str) -> dict[str, Any]:
+    """The content of a stored record, empty where there is none."""
+    if not text:
+        return {}
+    try:
+        record = dict(json.loads(str(text)))
+        is_newer = record.pop("format") > FORMAT
+    except (ValueError, TypeError, KeyError) as error:
+        raise GpuCommonsError(f"The record in {place} is damaged.", "Restore it, or remove it.") from error
+    if is_newer:
+        raise GpuCommonsError(f"A newer release of {OWNER} wrote the record in {place}.", "Upgrade the collection.")
+    return record

@@ -1,0 +1,143 @@
+"""Reads a cluster that NVIDIA's operator runs in."""
+
+from __future__ import annotations
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+from .._clients.kubernetes import CONFIG_MAPS, FIELD_MANAGER, NODES, PODS, ForbiddenError, Kubernetes, Resource
+from .._domain import node_offers, pods
+from .._domain.capacity import GpuNode, Platform
+from .._domain.config_layout import Layout
+from .._domain.objects import Json, dig, labels_of, name_of, timestamp
+from .._domain.plugin_config import PluginConfig
+from .._domain.sharing import CONFIG_LABEL
+from .._errors import GpuCommonsError, MissingPrerequisiteError
+from .._marks import ANNOTATION_PREFIX, read_record
+
+POLICIES = Resource("clusterpolicies", "nvidia.com")
+GPU_CLUSTERS = Resource("gpuclusters", "nvidia.com", "v1alpha1")
+RUNTIME_CLASSES = Resource("runtimeclasses", "node.k8s.io")
+OWN_CONFIG_MAP = "gpu-commons-sharing"
+RECORD = f"{ANNOTATION_PREFIX}/sharing"
+
+
+@dataclass(frozen=True)
+class Operator:
+    """The ClusterPolicy in force, and the device plugin's ConfigMap."""
+
+    policy: Json
+    config_map: Json | None
+
+    @property
+    def namespace(self) -> str:
+        return str(self.policy["status"]["namespace"])
+
+    @property
+    def config_map_name(self) -> str:
+        return _config_map_name(self.policy)
+
+    @cached_property
+    def record(self) -> Json:
+        text = dig(self.config_map, "metadata", "annotations", RECORD)
+        return read_record(text, f"the annotation {RECORD} of ConfigMap {self.namespace}/{self.config_map_name}")
+
+    @property
+    def texts(self) -> dict[str, str]:
+        return dig(self.config_map, "data") or {}
+
+    @cached_property
+    def hand_edited_at(self) -> float:
+        """When someone else last wrote the ConfigMap's data. Where that cannot be told, it may have been just now."""
+        if self.config_map is None:
+            return -math.inf
+        writers = self.config_map["metadata"].get("managedFields")
+        if not writers:
+            return math.inf
+        others = [item for item in writers if item["manager"] != FIELD_MANAGER and "f:data" in item.get("fieldsV1", {})]
+        return max((timestamp(item["time"]) if item.get("time") else math.inf for item in others), default=-math.inf)
+
+    def layout(self, nodes: dict[str, Json]) -> Layout:
+        config = dig(self.policy, "spec", "devicePlugin", "config") or {}
+        return Layout(
+            active=bool(config.get("name")),
+            default_key=(config.get("name") and config.get("default")) or None,
+            configs={key: _parse(text) for key, text in self.texts.items()},
+            own_keys={key: pool for key, pool in self.record.get("keys", {}).items() if key in self.texts},
+            labels={name: key for name, node in nodes.items() if (key := labels_of(node).get(CONFIG_LABEL))},
+        )
+
+
+def find_operator(kube: Kubernetes) -> Operator | None:
+    policies = [policy for policy in kube.each(POLICIES) if dig(policy, "status", "state") != "ignored"]
+    policy = next((policy for policy in policies if dig(policy, "status", "namespace")), None)
+    if policy is None:
+        return None
+    return Operator(policy, kube.get(CONFIG_MAPS.within(policy["status"]["namespace"]), _config_map_name(policy)))
+
+
+def require_operator(kube: Kubernetes) -> Operator:
+    operator = find_operator(kube)
+    with suppress(ForbiddenError):
+        if gpu_cluster := next(kube.each(GPU_CLUSTERS), None):
+            raise GpuCommonsError(
+                f"NVIDIA's operator runs in DRA mode (GPUCluster {name_of(gpu_cluster)}), which has no device plugin.",
+                "Install the operator with a ClusterPolicy instead.",
+            )
+    if operator is None:
+        raise MissingPrerequisiteError(
+            f"NVIDIA's GPU operator does not run in the cluster at {kube.server}: it has no active ClusterPolicy.",
+            "Install the operator (on MicroK8s: `microk8s enable nvidia`), or check kubeconfig and context.",
+        )
+    for component in ("devicePlugin", "gfd"):
+        if dig(operator.policy, "spec", component, "enabled") is False:
+            cause = f"The ClusterPolicy has spec.{component}.enabled: false, so no slots can be made and verified."
+            raise GpuCommonsError(cause, "Enable it in the operator's values.")
+    return operator
+
+
+def read_nodes(kube: Kubernetes) -> dict[str, Json]:
+    # The lists of images and of field owners are most of a Node, and of no use here.
+    return {
+        name_of(node): {
+            "metadata": {**node["metadata"], "managedFields": None},
+            "spec": node.get("spec", {}),
+            "status": {**node.get("status", {}), "images": None},
+        }
+        for node in kube.each(NODES)
+    }
+
+
+def read_holders(kube: Kubernetes) -> list[pods.Holder]:
+    return [holder for pod in kube.each(PODS, fields=pods.UNFINISHED) for holder in pods.holders(pod)]
+
+
+def read_platform(kube: Kubernetes, operator: Operator | None) -> Platform:
+    name = dig(operator and operator.policy, "spec", "operator", "runtimeClass") or "nvidia"
+    try:
+        exists = kube.get(RUNTIME_CLASSES, name) is not None
+    except ForbiddenError:
+        exists = operator is not None
+    return Platform("nvidia", CONFIG_LABEL, name if exists else None)
+
+
+def observe(node: Json, layout: Layout) -> GpuNode:
+    name = name_of(node)
+    configured = layout.config_of(name).sharing if layout.active else None
+    return GpuNode(node, layout.pool_of(name), node_offers.observed(node, configured))
+
+
+def _config_map_name(policy: Json) -> str:
+    return str(dig(policy, "spec", "devicePlugin", "config", "name") or OWN_CONFIG_MAP)
+
+
+def _parse(text: str) -> PluginConfig:
+    import yaml
+
+    try:
+        # NVIDIA's parser reads only the first document.
+        return PluginConfig.read(next(yaml.safe_load_all(text), None))
+    except (yaml.YAMLError, ValueError):
+        return PluginConfig.unreadable("it is not valid YAML")

@@ -1,0 +1,6 @@
+---
+# meta/argument_specs.yml lists every variable. Those that are not here are unset, which leaves their subject alone.
+gpu_sharing_kubeconfig: "{{ gpu_commons_kubeconfig | default('') }}"
+gpu_sharing_context: "{{ gpu_commons_context | default('') }}"
+gpu_sharing_allow_disruption: "{{ gpu_commons_allow_disruption | default(false, true) }}"
+gpu_sharing_platform: nvidia
