@@ -19,6 +19,7 @@ build_ignore:
   - "*.tar.gz"
   - "*kubeconfig"
   - "*kubeconfig.y*ml"
+  - CONTRIBUTING.md
   - Makefile
   - ansible.cfg
   - benchmarks

@@ -1,0 +1,31 @@
+import pytest
+
+from lab.environment import THREE_T4_NODES, Lab
+from tests.support.ansible_runs import Ansible
+from tests.support.by_hand import ByHand
+
+
+@pytest.fixture(scope="session")
+def shared_lab(tmp_path_factory):
+    lab = Lab(tmp_path_factory.mktemp("shared") / "lab")
+    lab.up()
+    yield lab
+    lab.down()
+
+
+@pytest.fixture
+def lab(shared_lab, request):
+    """The lab with an untouched operator, on three one-GPU nodes or on those of the test's `nodes` mark."""
+    mark = request.node.get_closest_marker("nodes")
+    shared_lab.reset(list(mark.args) if mark else THREE_T4_NODES)
+    return shared_lab
+
+
+@pytest.fixture
+def ansible(lab, tmp_path):
+    return Ansible(lab, tmp_path)
+
+
+@pytest.fixture
+def by_hand(lab):
+    return ByHand(lab)

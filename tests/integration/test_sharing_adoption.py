@@ -1,0 +1,96 @@
+"""nvidia_sharing on clusters that were set up by hand."""
+
+import pytest
+
+from lab.gpu_operator import CONFIG_LABEL, PLUGIN
+from lab.waiting import until
+from tests.support.ansible_runs import task
+from tests.support.by_hand import GPU, HAND_MADE, config, each_node
+
+SPELLED_OUT = """\
+# Ask before you change this.
+flags: {migStrategy: none, plugin: {deviceIDStrategy: index}}
+sharing:
+  timeslicing:
+    renameByDefault: false
+    failRequestsGreaterThanOne: false
+    resources: [{name: gpu, replicas: 4.0, devices: all}]
+"""
+
+
+def share(count, **options):
+    return task("nvidia_sharing", strategy="time-slicing", sessions_per_gpu=count, **options)
+
+
+def test_an_equal_config_is_adopted_and_a_change_keeps_all_else(lab, ansible, by_hand):
+    keys = {"any": SPELLED_OUT, "half": config(2), "unused": "version: v1\n"}
+    by_hand.share(keys, labels={"gpu-3": "half"}, expect=each_node(4) | {"gpu-3": {GPU: 2}})
+    pools = [{"name": "small", "nodes": ["gpu-3"], "strategy": "time-slicing", "sessions_per_gpu": 2}]
+
+    adopted, with_pool, changed = ansible.tasks(share(4), share(4, rename=False, pools=pools), share(8))
+
+    adopted.assert_unchanged()
+    with_pool.assert_unchanged()
+    assert [(entry["id"], entry["slots"]) for entry in with_pool["capacity"]] == [("default", 8), ("small", 2)]
+    assert changed["slots"] == 18
+    assert lab.slots() == each_node(8) | {"gpu-3": {GPU: 2}}
+    assert by_hand.policy_config()["name"] == HAND_MADE
+    assert keys.items() <= by_hand.keys().items()
+    now = by_hand.config_of("gpu-1")
+    assert now["flags"] == {"migStrategy": "none", "plugin": {"deviceIDStrategy": "index"}}
+    assert now["sharing"]["timeSlicing"]["failRequestsGreaterThanOne"] is False
+
+
+@pytest.mark.parametrize(("before", "after"), [(4, 8), (8, 4)])
+def test_an_edit_with_no_restart_or_half_a_restart_is_brought_to_the_intent(lab, ansible, by_hand, before, after):
+    by_hand.share({"any": config(before)}, expect=each_node(before))
+    by_hand.edit(any=config(after))
+
+    noticed, restarted = ansible.tasks(task("gpu_info"), share(after))
+    noticed.assert_warned("do not show what their config says", "gpu-1")
+    assert noticed["slots"] == 3 * before
+    assert {(verb, kind) for verb, kind, _name in restarted.writes} == {("delete", "pods")}
+    assert lab.slots() == each_node(after)
+
+    by_hand.edit(any=config(before))
+    by_hand.restart(PLUGIN, expect=each_node(before))
+    seen, mended = ansible.tasks(task("gpu_info"), share(before))
+    assert (seen["slots"], seen["nodes"][0]["devices"]) == (3 * before, 1)
+    assert sorted(mended["steps"]) == [f"Restart gpu-feature-discovery on gpu-{number}" for number in (1, 2, 3)]
+    assert by_hand.labels("gpu-1")[f"{GPU}.replicas"] == str(before)
+
+
+def test_a_config_that_took_the_gpus_away_is_replaced(lab, ansible, by_hand):
+    by_hand.share({"any": config(4)}, expect=each_node(4))
+    by_hand.edit(any=config("4", flags={"failOnInitError": False}))
+    lab.api.delete("/api/v1/namespaces/gpu-operator-resources/pods")
+    until(lambda: not any(lab.slots().values()), "the plugin to exit")
+
+    result = ansible.tasks(share(4))[0]
+
+    result.assert_warned("any is replaced", "replicas is '4'")
+    assert lab.slots() == each_node(4)
+    assert by_hand.config_of("gpu-1")["flags"] == {"failOnInitError": False}
+
+
+def test_nothing_is_written_that_would_strand_a_node_or_restart_mps_under_work(lab, ansible, by_hand):
+    by_hand.label("gpu-2", {CONFIG_LABEL: "forgotten"})
+    ansible.tasks(share(4))[0].assert_refused("gpu-2 (forgotten)", "does not exist", "pools: []")
+
+    by_hand.share(
+        {"any": config(4), "mps": config(3, "mps")}, labels={"gpu-2": "mps"}, expect=each_node(4) | {"gpu-2": {GPU: 3}}
+    )
+    by_hand.pod("training", "gpu-2")
+    by_hand.label("gpu-3", {"nvidia.com/mig-1g.5gb.count": "7"})
+    only_gpu_1 = [{"name": "one", "nodes": ["gpu-1"], "strategy": "none"}]
+    partitioned, leaves_mps = ansible.tasks(share(8), task("nvidia_sharing", pools=only_gpu_1))
+    partitioned.assert_refused("MIG", "gpu-3")
+    leaves_mps.assert_refused("MPS stops", "default/training")
+
+    by_hand.label("gpu-3", {"nvidia.com/mig-1g.5gb.count": None})
+    rolls_mps, seen = ansible.tasks(share(8), task("gpu_info"))
+    rolls_mps.assert_refused("MPS stops or restarts on gpu-2", "default/training", "allow_disruption")
+    assert [(entry["id"], entry["strategy"], entry["isolation"]) for entry in seen["capacity"]] == [
+        ("default", "time-slicing", "none"),
+        ("mps", "mps", "memory"),
+    ]
