@@ -20,7 +20,7 @@ demo: install ## Share three GPUs among twelve sessions, in a local lab
 	@$(RUN) python -m lab.demo
 
 test: install ## Run every test; pass options to pytest with ARGS=
-	$(RUN) python -m pytest $(ARGS)
+	$(RUN) python -m pytest --numprocesses 2 --dist worksteal $(ARGS)
 
 lint: $(VENV)/installed ## Run ruff, mypy and ansible-lint
 	$(RUN) ruff check .

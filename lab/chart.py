@@ -7,7 +7,7 @@ from lab.paths import ROOT, reference
 
 
 def assemble(destination: Path) -> None:
-    """Copies the chart. With the reference files it takes the real charts' defaults and schemas, which Helm enforces."""
+    """Copies the chart. With the reference files it gets the real defaults and schemas, which Helm enforces."""
     shutil.copytree(ROOT / "lab" / "charts" / "binderhub", destination)
     for name, folder in (("binderhub", destination), ("jupyterhub", destination / "charts" / "jupyterhub")):
         for source, target in (("defaults.yaml", "values.yaml"), ("schema.json", "values.schema.json")):

@@ -18,8 +18,9 @@ options:
   settings:
     description:
       - The role's variables without their prefix, such as C(host), C(hub_host), C(image_prefix), C(pools),
-        C(session_cpu), C(session_memory), C(session_env) and C(extra_values). One that is left out takes the role's default.
-      - Those that choose the release, the chart or the connection have no place here, and neither has C(values_files).
+        C(session_cpu), C(session_memory), C(session_env) and C(extra_values).
+      - One that is left out takes the role's default.
+      - Those that choose the release, the chart or the connection have no place here, nor has C(values_files).
     type: dict
 """
 

@@ -10,7 +10,8 @@ short_description: List a cluster's BinderHubs, and warn of those that no longer
 version_added: 0.1.0
 author: The gpu_commons.binderhub maintainers (!UNKNOWN)
 description:
-  - Reads the releases from Helm's Secrets, so it needs no C(helm) binary. A login that may not read them gets a warning.
+  - Reads the releases from Helm's Secrets, so it needs no C(helm) binary.
+  - A login that may not read them gets a warning.
 extends_documentation_fragment:
   - gpu_commons.binderhub.kubernetes
   - gpu_commons.binderhub.common.read_only
@@ -36,7 +37,8 @@ EXAMPLES = r"""
 RETURN = r"""
 hubs:
   description:
-    - Each hub's C(name), C(namespace), C(chart_version), GPU C(resources) and launch C(quota), and why it is C(stale), if it is.
+    - Each hub's C(name), C(namespace), C(chart_version), GPU C(resources) and launch C(quota).
+    - Its C(stale) says why it does not fit O(capacity), or is null.
     - Null where the login may not read them.
   returned: success
   type: list

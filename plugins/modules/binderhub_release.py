@@ -130,8 +130,8 @@ release:
   type: dict
 hub:
   description:
-    - The hub's C(host) and C(hub_url), the C(pools) and C(resources) of its sessions, its launch C(quota), and the number
-      of live C(sessions).
+    - The hub's C(host) and C(hub_url), the C(pools) and C(resources) of its sessions, its launch C(quota),
+      and the number of live C(sessions).
   returned: success
   type: dict
 steps:

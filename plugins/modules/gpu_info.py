@@ -90,9 +90,11 @@ from ..module_utils._nvidia import survey
 from ..module_utils._options import reported_errors
 from ..module_utils._reconcile import reconcile
 
+OPTIONS = CONNECTION_OPTIONS
+
 
 def main() -> None:
-    module = AnsibleModule(CONNECTION_OPTIONS, supports_check_mode=True)
+    module = AnsibleModule(OPTIONS, supports_check_mode=True)
     with reported_errors(module, {**EMPTY_REPORT, "cluster": None, "changed": False}) as options:
         kube = Kubernetes(Connection.from_options(options))
         reconcile(module, lambda: survey.plan(kube))

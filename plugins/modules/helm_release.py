@@ -80,7 +80,7 @@ EXAMPLES = r"""
 
 RETURN = r"""
 release:
-  description: The release's C(name), C(namespace), C(chart), C(chart_version), C(revision) and C(status). Null if absent.
+  description: Its C(name), C(namespace), C(chart), C(chart_version), C(revision) and C(status). Null if absent.
   returned: success
   type: dict
 steps:

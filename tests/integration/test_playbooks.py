@@ -77,7 +77,7 @@ def test_the_installed_collection_does_its_job_outside_the_checkout(lab, ansible
         with tarfile.open(address) as tarball:
             names = tarball.getnames()
         assert {name.split("/")[0] for name in names} == {
-            *("MANIFEST.json", "FILES.json", "LICENSE", "README.md", "requirements.txt"),
+            *("MANIFEST.json", "FILES.json", "LICENSE", "CHANGELOG.md", "README.md", "requirements.txt"),
             *("docs", "meta", "playbooks", "plugins", "roles"),
         }
         assert [name for name in names if "/." in name or name.endswith((".key", ".pyc"))] == []

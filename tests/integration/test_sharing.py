@@ -115,7 +115,7 @@ def test_pools_reload_live_leave_other_nodes_alone_and_are_tidied(lab, ansible, 
     assert kinds(returned) == [("patch", "nodes"), ("patch", "configmaps")]
     assert lab.slots()["a100"] == {f"{GPU}.shared": 8}
     assert CONFIG_LABEL not in by_hand.labels("a100")
-    assert set(by_hand.keys()) == {"default", "spare"}
+    assert set(by_hand.configs()) == {"default", "spare"}
 
 
 @pytest.mark.nodes(Machine(plugin_version="0.20.0").node("one"), Machine(other_gpus=1).node("mixed"))
@@ -131,7 +131,7 @@ def test_pools_alone_get_a_valid_default_also_under_on_delete_and_on_a_node_of_t
     second.assert_unchanged()
     assert shared["slots"] == 8
     assert lab.slots() == {"one": {GPU: 2}, "mixed": {GPU: 6}}
-    assert by_hand.policy_config()["default"] in by_hand.keys()
+    assert by_hand.policy_config()["default"] in by_hand.configs()
 
 
 def test_running_work_is_named_and_protected(lab, ansible, by_hand):

@@ -35,7 +35,7 @@ def test_an_equal_config_is_adopted_and_a_change_keeps_all_else(lab, ansible, by
     assert changed["slots"] == 18
     assert lab.slots() == each_node(8) | {"gpu-3": {GPU: 2}}
     assert by_hand.policy_config()["name"] == HAND_MADE
-    assert keys.items() <= by_hand.keys().items()
+    assert keys.items() <= by_hand.configs().items()
     now = by_hand.config_of("gpu-1")
     assert now["flags"] == {"migStrategy": "none", "plugin": {"deviceIDStrategy": "index"}}
     assert now["sharing"]["timeSlicing"]["failRequestsGreaterThanOne"] is False

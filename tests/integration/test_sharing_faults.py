@@ -74,4 +74,4 @@ def test_passing_faults_and_a_rival_write_are_ridden_out(lab, ansible, by_hand):
 
     assert (created["ready_slots"], edited["ready_slots"]) == (12, 18)
     assert next(write_faults, "all used") == next(rivals, "all used") == "all used"
-    assert set(by_hand.keys()) == {"default", "theirs"}
+    assert set(by_hand.configs()) == {"default", "theirs"}

@@ -69,11 +69,11 @@ class ByHand:
     def policy_config(self):
         return self.api.get(POLICY)["spec"]["devicePlugin"].get("config")
 
-    def keys(self):
+    def configs(self):
         return self.api.get(f"{CONFIG_MAPS}/{self.policy_config()['name']}")["data"]
 
     def config_of(self, node):
-        return yaml.safe_load(self.keys()[self.labels(node).get(CONFIG_LABEL, self.policy_config()["default"])])
+        return yaml.safe_load(self.configs()[self.labels(node).get(CONFIG_LABEL, self.policy_config()["default"])])
 
     def operands(self):
         return self.api.items(core(NAMESPACE, "pods"))

@@ -70,7 +70,7 @@ class WantedHub:
 def plan(session: Session, wanted: WantedHub) -> Plan:
     place = find_place(session.helm, wanted.name, wanted.namespace)
     installed = read_installed(session, place.name, place.namespace)
-    shape, composition = _compose(session, wanted, installed and installed.values)
+    shape, composition = _compose(session, wanted, installed.values if installed else None)
     release = WantedRelease(place.name, place.namespace, wanted.source, _final_values(composition, installed))
     record_path = (*RECORD.split("."),)
     rollout = Rollout(session, release, wanted.source, installed, CHART_VERSION, wanted.vaulted_texts, [record_path])

@@ -8,7 +8,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ansible.module_utils.basic import env_fallback, missing_required_lib
+from ansible.module_utils.basic import missing_required_lib
+from ansible.module_utils.common.parameters import env_fallback
 
 from .._domain import typed
 from .._domain.objects import Json
@@ -49,7 +50,7 @@ class Connection:
         # With a host of its own, the login of whatever kubeconfig lies about must not be sent there.
         use_files = isinstance(kubeconfig, str) or (kubeconfig is None and not host)
         return cls(
-            files=_kubeconfig_files(kubeconfig) if use_files else [],
+            files=_kubeconfig_files(options["kubeconfig"]) if use_files else [],
             document=kubeconfig if isinstance(kubeconfig, dict) else None,
             context=options["context"] and options["context"].strip(),
             host=host,

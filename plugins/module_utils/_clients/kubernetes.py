@@ -116,7 +116,7 @@ class Kubernetes:
             return
 
     def require(self, permissions: Iterable[tuple[str, Resource, str | None]]) -> None:
-        """Refuses unless each (verb, resource, name) is allowed, so that a run cannot stop halfway for a lack of rights."""
+        """Refuses unless each (verb, resource, name) is allowed, so that no run stops halfway for lack of one."""
         missing = []
         for verb, resource, name in dict.fromkeys(permissions):
             asked = {"verb": verb, "group": resource.group, "resource": resource.plural}
@@ -150,7 +150,7 @@ class Kubernetes:
         raise self._translate(response.status, str(message), operation)
 
     def _send(self, method: str, url: str, body: Json | None) -> Any:
-        """Every write of ours is safe to send twice: a patch states the end result, and the others have a precondition."""
+        """A write is safe to send twice: a patch states the end result, and the others have a precondition."""
         from urllib3 import Timeout
         from urllib3.exceptions import HTTPError, SSLError
 

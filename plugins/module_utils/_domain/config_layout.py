@@ -112,7 +112,7 @@ class _Arranger:
         if differing := [key for key in sources if now.config(key).other_settings != now.config(source).other_settings]:
             self._result.warnings.append(
                 f"The nodes of pool {pool.name} use configs that differ beyond sharing. All now get the settings of "
-                f"{source or 'an empty config'}, not those of {listing([key or 'an empty config' for key in differing])}."
+                f"{source or 'no config'}, not those of {listing([key or 'no config' for key in differing])}."
             )
         self._next.labels |= dict.fromkeys(nodes, self._write(pool.name, pool.wanted, source))
 
@@ -144,7 +144,9 @@ class _Arranger:
     def _own_key(self, pool: str) -> str:
         made = [key for key, name in self._next.own_keys.items() if name == pool]
         names = (pool if number == 1 else f"{pool}-{number}" for number in count(1))
-        return made[0] if made else next(name for name in names if name not in self._next.configs)
+        # A stray label must not come to name a key of ours.
+        taken = {*self._next.configs, *self._now.labels.values()}
+        return made[0] if made else next(name for name in names if name not in taken)
 
     def _report_kept_nodes(self) -> None:
         layout = self._next

@@ -51,7 +51,7 @@ class PluginConfig:
         }
 
     def with_sharing(self, sharing: Sharing) -> PluginConfig:
-        """The sharing block is written anew, so that none of it is ignored. Time-sliced MIG devices stay as they are."""
+        """The sharing block is written anew, so that none of it is ignored. Time-sliced MIG devices stay."""
         block, resources = self._mig_time_slicing()
         if sharing.strategy == TIME_SLICING:
             block = {

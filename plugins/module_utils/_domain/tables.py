@@ -41,7 +41,7 @@ def hub_table(result: Json) -> list[str]:
 
 
 def _slots_before(node: Json) -> int:
-    return int(node.get("slots_before", node["slots"]))
+    return int(node["slots_before" if "slots_before" in node else "slots"])
 
 
 def _memory(mib: int | None, isolation: str | None) -> str:

@@ -16,6 +16,9 @@ def near_misses(defined: Iterable[str], valid: Collection[str], prefixes: Collec
 
 
 def _nearest(name: str, valid: Collection[str], prefixes: Collection[str]) -> str | None:
+    # Such as vault_binderhub_registry_password: a variable of the user's that feeds one of ours.
+    if any(f"_{other}_" in f"_{name}_" and other != name for other in valid):
+        return None
     prefix = next((prefix for prefix in prefixes if name.startswith(prefix)), "")
     endings = [other.removeprefix(prefix) for other in valid if other.startswith(prefix)]
     likeness = _LIKENESS_AFTER_PREFIX if prefix else _LIKENESS_OF_WHOLE

@@ -38,7 +38,7 @@ def read_installed(session: Session, name: str, namespace: str) -> Installed | N
     return Installed(
         status=newest["status"],
         revision=newest["revision"],
-        good_revision=good and good["revision"],
+        good_revision=good["revision"] if good else None,
         chart=Chart(*versions.split_chart(base["chart"])),
         values=session.helm.values(name, namespace, base["revision"]),
         objects=session.helm.manifest(name, namespace, base["revision"]),

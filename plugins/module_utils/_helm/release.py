@@ -159,8 +159,8 @@ class Rollout:
         if not self.upgrades:
             return
         installed = self.installed
-        shown = (values.without(tree, self.bookkeeping) for tree in (self._old_values, self.values))
-        before, after = ([text] for text in values.differences(*shown, self.known_secrets))
+        old, new = (values.without(tree, self.bookkeeping) for tree in (self._old_values, self.values))
+        before, after = ([text] for text in values.differences(old, new, self.known_secrets))
         if installed is None or self.changes_chart:
             before.insert(0, f"chart: {installed.chart}" if installed else "")
             after.insert(0, f"chart: {self.chart}")
@@ -224,7 +224,7 @@ class Rollout:
             session.waiting.until(
                 lambda: workloads.unready(session.kube, objects, namespace),
                 f"the workloads of {self.wanted.title}",
-                f"Look at those pods. `helm rollback {self.wanted.name} REVISION -n {namespace}` restores what is missing.",
+                "Look at those pods. `helm rollback` to the present revision restores what is missing.",
             )
         if not wrote:
             return {}

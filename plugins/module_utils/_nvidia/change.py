@@ -64,7 +64,7 @@ class Change:
         return GpuNode(manifest, self.arrangement.managed[name], [offer])
 
     def gpus(self, manifest: Json) -> int:
-        """GFD counts only one model on a node that has several, so the plugin's count is used where it can be trusted."""
+        """GFD counts only one model on a node with several, so the plugin's count is used where it is current."""
         name = manifest["metadata"]["name"]
         offers = node_offers.observed(self.nodes[name]) if self._both_read_present_config(name) else []
         return max([node_offers.labelled_count(manifest), *(offer.devices for offer in offers)])
@@ -81,7 +81,7 @@ class Change:
             offers = observe(manifest, self.now).offers
             if (restarts or self._moves(name)) and offers and not node_offers.is_partitioned(manifest):
                 old, new = self.now.config_of(name).sharing or Sharing(), self.layout.config_of(name).sharing
-                after = new and node_offers.under(manifest, new, self.gpus(manifest))
+                after = node_offers.under(manifest, new, self.gpus(manifest)) if new else None
                 refuses = bool(new and new.refuse_multi_slot_requests and not old.refuse_multi_slot_requests)
                 changes.append(NodeChange(name, offers[0], after, held[name], restarts, refuses))
         return sorted(changes, key=lambda change: change.node)
@@ -92,7 +92,7 @@ class Change:
     def _needs_restart(self, node: str, app: str, pod: Json) -> bool:
         if ConfigSource.of(pod["spec"]) != self.source:
             # The operator gives it a new template, and Kubernetes then replaces it unless told to wait for us.
-            return dig(self.operator.policy, "spec", "daemonsets", "updateStrategy") == "OnDelete"
+            return bool(dig(self.operator.policy, "spec", "daemonsets", "updateStrategy") == "OnDelete")
         key = self.layout.key_of(node)
         edited = self.now.config(key).document != self.layout.config(key).document
         # A node that moves to an edited key would reload at once, from a mounted copy that still lags.

@@ -46,8 +46,8 @@ class Record:
         if not stored:
             tolerations, affinity = get(installed, layers.TOLERATIONS), get(installed, layers.AFFINITY)
             return cls(installed is None, tolerations=tolerations or [], affinity=affinity or [])
-        keys = {source: [tuple(path) for path in paths] for source, paths in stored["keys"].items()}
-        return cls(**stored | {"keys": keys})
+        stored["keys"] = {source: [tuple(path) for path in paths] for source, paths in stored["keys"].items()}
+        return cls(**stored)
 
     def as_values(self) -> Json:
         return at(RECORD, write_record(vars(self)))

@@ -88,7 +88,7 @@ def from_settings(settings: Settings, present: Json, is_own: bool) -> Json:
 
 
 def small_guarantees(present: Json, cpu: bool, memory: bool) -> Json:
-    """Kubernetes reserves the whole limit for a pod with no guarantee, and a node then holds fewer sessions than slots."""
+    """With no guarantee Kubernetes reserves the whole limit, and a node then holds fewer sessions than slots."""
     layer: Json = {}
     cores, size = get(present, f"{SINGLEUSER}.cpu.limit"), get(present, f"{SINGLEUSER}.memory.limit")
     if cpu and cores:

@@ -8,13 +8,21 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from ..._errors import BadOptionError, GpuCommonsError
-from .. import typed
+from .. import typed, values
 from ..objects import Json
 from ..wording import suggestion
 from . import spawner
 
 _LABEL = r"[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?"
 _HOST = rf"{_LABEL}(\.{_LABEL})*"
+# The chart's schema checks the rest of the user's values, but we read these first.
+_READ_BY_US: dict[str, type] = {
+    f"{spawner.SINGLEUSER}.extraResource.limits": dict,
+    f"{spawner.SINGLEUSER}.nodeSelector": dict,
+    "config.BinderHub.hub_url": str,
+    "config.BinderHub.image_prefix": str,
+    "ingress.hosts": list,
+}
 
 
 @dataclass(frozen=True)
@@ -65,7 +73,13 @@ def _environment(option: str, value: object) -> dict[str, str]:
 
 
 def _own_values(option: str, value: object) -> Json:
-    return spawner.mended(_mapping(option, value))
+    tree = _mapping(option, value)
+    for path, kind in _READ_BY_US.items():
+        if not isinstance(values.get(tree, path), kind | None):
+            raise GpuCommonsError(
+                f"{option}: {path} is not a {kind.__name__}.", "Give it as the chart's reference does."
+            )
+    return spawner.mended(tree)
 
 
 def _setting(read: Callable[[str, Any], object]) -> Any:

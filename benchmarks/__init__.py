@@ -1,0 +1,1 @@
+"""Times the collection beside its peers, in one run against one lab."""
