@@ -2,8 +2,9 @@ PYTHON ?= python3
 VENV := .venv
 # Ansible and molecule look for their sister programs on the PATH.
 RUN := PATH="$$PWD/$(VENV)/bin:$$PATH"
+PYTEST := $(RUN) python -m pytest --numprocesses 2 --dist worksteal
 
-.PHONY: help install demo test lint bench clean
+.PHONY: help install demo test test-slow lint bench clean
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile
@@ -19,8 +20,11 @@ $(VENV)/installed: requirements.txt requirements-dev.txt
 demo: install ## Share three GPUs among twelve sessions, in a local lab
 	@$(RUN) python -m lab.demo
 
-test: install ## Run every test; pass options to pytest with ARGS=
-	$(RUN) python -m pytest --numprocesses 2 --dist worksteal $(ARGS)
+test: install ## Test every module and role; pass options to pytest with ARGS=
+	$(PYTEST) -m "not slow" $(ARGS)
+
+test-slow: install ## Run the longer tests: older versions, and rarer paths
+	$(PYTEST) -m slow $(ARGS)
 
 lint: $(VENV)/installed ## Run ruff, mypy and ansible-lint
 	$(RUN) ruff check .

@@ -4,11 +4,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import sharing
+from benchmarks import hub, sharing
 from benchmarks.measuring import Comparison, Cost, install_peers
 from lab.environment import Lab
 
-SUITES = [sharing.compare]
+SUITES = [sharing.compare, hub.compare]
 
 
 def cells(cost: Cost) -> str:
@@ -20,7 +20,7 @@ def report(comparison: Comparison) -> bool:
     ours, peer = comparison.ours, comparison.peer
     ratios = (peer.wall / ours.wall, peer.cpu / ours.cpu)
     is_met = min(ratios) >= comparison.least_ratio
-    target = f"{comparison.least_ratio:.3g}{'' if is_met else ', MISSED'}"
+    target = f"{comparison.least_ratio:.3g} or more{'' if is_met else ', MISSED'}"
     row = (
         f"{comparison.job} | {cells(ours)} | {comparison.peer_name} | {cells(peer)} | {ratios[0]:.2f}, {ratios[1]:.2f}"
     )

@@ -12,7 +12,10 @@ from lab.tools import program
 from lab.waiting import until
 
 # Without node-lifecycle, which would taint nodes whose kubelet is simulated.
-CONTROLLERS = "daemonset,deployment,replicaset,serviceaccount,garbagecollector,namespace"
+CONTROLLERS = (
+    "daemonset,deployment,replicaset,statefulset,disruption,serviceaccount,garbagecollector,namespace,"
+    "persistentvolume-binder,pvc-protection"
+)
 
 
 def start(folder: Path, processes: Processes) -> None:

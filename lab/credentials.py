@@ -13,6 +13,8 @@ from cryptography.x509.oid import NameOID
 
 # `admin` and `guest` are for playbooks, and are audited. `guest` has no rights until a test grants some.
 GROUPS = {"admin": "system:masters", "guest": "guests", "lab": "system:masters"}
+# MicroK8s's certificate has `kubernetes`. The hub's names let the stand-in ingress use this one too.
+NAMES = ("localhost", "kubernetes", "binder.example.org", "hub.example.org")
 
 
 def kubeconfig(folder: Path, user: str = "admin") -> Path:
@@ -41,7 +43,7 @@ def _write_certificate(folder: Path) -> None:
     key = ec.generate_private_key(ec.SECP256R1())
     name = x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, "gpu-commons-lab")])
     now = datetime.datetime.now(datetime.timezone.utc)
-    addresses = [x509.IPAddress(ipaddress.ip_address("127.0.0.1")), x509.DNSName("localhost")]
+    addresses = [x509.IPAddress(ipaddress.ip_address("127.0.0.1")), *map(x509.DNSName, NAMES)]
     certificate = (
         x509.CertificateBuilder()
         .subject_name(name)

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from lab import chart, control_plane, credentials, gpu_operator
-from lab.api import CRDS, NODES, Api, Json, apps, core
+from lab.api import CRDS, NODES, Api, Json
 from lab.audit import Recorder
 from lab.hardware import Machine
 from lab.paths import DEFAULT_STATE, ROOT
@@ -19,6 +19,11 @@ from lab.waiting import LabError, until
 THREE_T4_NODES = [Machine().node(f"gpu-{number}") for number in (1, 2, 3)]
 # Settings of the user's that would send a lab run to a real cluster, or change what it does.
 FOREIGN_VARIABLES = ("K8S_AUTH_", "KUBE", "HELM_", "ANSIBLE_", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY")
+NAMESPACED = {
+    "/apis/apps/v1": ("deployments", "replicasets", "daemonsets", "statefulsets"),
+    "/apis/networking.k8s.io/v1": ("ingresses",),
+    "/api/v1": ("pods", "secrets", "configmaps", "services"),
+}
 
 
 class Lab:
@@ -36,10 +41,13 @@ class Lab:
         if any(self.processes.states().values()):
             raise LabError(f"A lab already runs in {self.folder}. Stop it with `python -m lab down`.")
         self.down()
+        if self.folder.exists():
+            raise LabError(f"{self.folder} exists, and is no lab's folder.")
+        helm = program("helm")
         self.folder.mkdir(mode=0o700, parents=True)
         try:
-            (self.folder / "helm").symlink_to(program("helm"))
-            chart.assemble(self.chart)
+            (self.folder / "helm").symlink_to(helm)
+            chart.binderhub(self.chart)
             control_plane.start(self.folder, self.processes)
             gpu_operator.install(self.api)
             self.processes.start("simulator", [sys.executable, "-m", "lab.simulator", self.folder])
@@ -50,7 +58,8 @@ class Lab:
 
     def down(self) -> None:
         self.processes.stop_all()
-        if self.folder.exists():
+        # GPU_COMMONS_LAB may name any folder, so only one that a lab has made is removed.
+        if (self.folder / "helm").is_symlink():
             shutil.rmtree(self.folder)
 
     def add_nodes(self, nodes: list[Json]) -> None:
@@ -68,19 +77,52 @@ class Lab:
 
     def reset(self, nodes: list[Json] = THREE_T4_NODES) -> None:
         """Back to an untouched operator on new nodes, far sooner than a restart."""
-        api, namespace = self.api, gpu_operator.NAMESPACE
-        api.delete(NODES)
-        for name in {item["metadata"]["name"] for item in api.items("/api/v1/namespaces")}:
-            if not name.startswith("kube-") and name != namespace:
-                self._empty(name)
-        api.delete(f"{CRDS}/gpuclusters.nvidia.com")
-        api.delete("/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/guest")
-        api.delete(gpu_operator.POLICY)
-        until(lambda: not api.items(apps(namespace, "daemonsets")), "the operator's DaemonSets to go")
-        api.delete(core(namespace, "configmaps"))
-        api.delete(core(namespace, "pods"))
-        gpu_operator.install(api)
+        self.clear()
+        gpu_operator.install(self.api)
         self.add_nodes(nodes)
+
+    def reset_without_operator(self, nodes: list[Json] = THREE_T4_NODES) -> None:
+        self.clear()
+        chart.gpu_operator(self.folder, "v26.7.0")
+        for node in nodes:
+            self.api.create(NODES, node)
+
+    def cluster_variables(self) -> dict[str, str]:
+        """The paths that keep a MicroK8s cluster's host inside the lab."""
+        return {
+            "gpu_commons_kubeconfig": str(self.folder / "machines" / "campus.yml"),
+            "gpu_operator_helm_binary": str(self.folder / "helm"),
+            "binderhub_helm_binary": str(self.folder / "helm"),
+            "binderhub_chart": str(self.chart),
+        }
+
+    def clear(self) -> None:
+        """Back to a cluster with no node, no operator and no release."""
+        api = self.api
+        api.delete(NODES)
+        api.delete(gpu_operator.POLICY)
+        for crd in api.items(CRDS):
+            if crd["spec"]["names"]["kind"] != "ClusterPolicy":
+                api.delete(f"{CRDS}/{crd['metadata']['name']}")
+        api.delete("/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/guest")
+        api.delete("/apis/networking.k8s.io/v1/ingressclasses")
+        api.patch("/api/v1/namespaces/kube-system", {"metadata": {"annotations": None}})
+        until(
+            lambda: (
+                not api.items(
+                    "/apis/apps/v1/daemonsets", labelSelector=f"app in ({gpu_operator.PLUGIN},{gpu_operator.GFD})"
+                )
+            ),
+            "the operator's DaemonSets to go",
+        )
+        # Owners before their pods, or those would come back.
+        for root, plurals in NAMESPACED.items():
+            for plural in plurals:
+                for namespace in {item["metadata"]["namespace"] for item in api.items(f"{root}/{plural}")}:
+                    if namespace != "kube-system" or plural != "configmaps":
+                        api.delete(f"{root}/namespaces/{namespace}/{plural}")
+        until(lambda: all(crd["spec"]["names"]["kind"] == "ClusterPolicy" for crd in api.items(CRDS)), "the CRDs to go")
+        shutil.rmtree(self.folder / "machines", ignore_errors=True)
 
     def slots(self) -> dict[str, dict[str, int]]:
         """Each node's allocatable NVIDIA resources."""
@@ -102,13 +144,6 @@ class Lab:
             "ANSIBLE_REMOTE_TMP": str(self.folder / "home" / "tasks"),
             **{f"HELM_{kind}_HOME": str(self.folder / "home" / "helm") for kind in ("CACHE", "CONFIG", "DATA")},
         }
-
-    def _empty(self, namespace: str) -> None:
-        for plural in ("deployments", "replicasets", "daemonsets"):
-            self.api.delete(apps(namespace, plural))
-        for plural in ("pods", "secrets", "configmaps", "services"):
-            self.api.delete(core(namespace, plural))
-        self.api.delete(f"/apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses")
 
 
 def slots(node: Json) -> dict[str, int]:

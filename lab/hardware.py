@@ -41,6 +41,7 @@ class Machine:
             "status": {
                 "capacity": resources,
                 "allocatable": resources,
+                "addresses": [{"type": "InternalIP", "address": "127.0.0.1"}],
                 "conditions": [{"type": "Ready", "status": "True"}],
             },
         }

@@ -5,7 +5,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 TOOLS = ROOT / ".cache" / "tools"
-DEFAULT_STATE = ROOT / ".lab"
+DEFAULT_STATE = Path(os.environ.get("GPU_COMMONS_LAB") or ROOT / ".lab")
 
 
 def reference(name: str) -> Path | None:

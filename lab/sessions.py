@@ -8,6 +8,7 @@ from typing import Any
 from unittest import mock
 
 import yaml
+from jupyterhub.utils import maybe_future
 from kubernetes_asyncio.client import ApiClient
 from kubespawner import KubeSpawner
 from traitlets.config import Config
@@ -18,7 +19,6 @@ from lab.waiting import LabError, until
 
 # KubeSpawner's setting for each of the chart's `singleuser` values.
 TRAITS = {
-    "cmd": "cmd",
     "uid": "uid",
     "fs_gid": "fsGid",
     "allow_privilege_escalation": "allowPrivilegeEscalation",
@@ -41,7 +41,13 @@ TRAITS = {
 }
 
 
-def launch(lab: Lab, count: int, namespace: str = "binderhub") -> list[Json]:
+def launch(
+    lab: Lab,
+    count: int,
+    namespace: str = "binderhub",
+    repo_url: str = "https://github.com/lab/notebooks",
+    **traits: Any,
+) -> list[Json]:
     """The new pods, once each runs, has failed or has been turned down by the scheduler.
 
     This goes round BinderHub's launch quota, so it shows what the cluster itself can hold.
@@ -52,7 +58,10 @@ def launch(lab: Lab, count: int, namespace: str = "binderhub") -> list[Json]:
     values = yaml.safe_load(base64.b64decode(secret["data"]["values.yaml"]))
     batch = secrets.token_hex(2)
     users = [f"{batch}-{number:02}" for number in range(1, count + 1)]
-    pods = [lab.api.create(core(namespace, "pods"), pod) for pod in asyncio.run(_manifests(values, namespace, users))]
+    pods = [
+        lab.api.create(core(namespace, "pods"), pod)
+        for pod in asyncio.run(_manifests(values, namespace, users, repo_url, traits))
+    ]
     return [settled(lab, pod) for pod in pods]
 
 
@@ -77,22 +86,39 @@ def describe(pods: list[Json]) -> str:
     )
 
 
-async def _manifests(values: Json, namespace: str, users: list[str]) -> list[Json]:
+def spawner_config(values: Json, namespace: str) -> Any:
+    """As JupyterHub's chart makes it from its values, extra config last."""
     config = Config()
     config.KubeSpawner.namespace = namespace
     config.KubeSpawner.common_labels = {"app": "jupyterhub"}
     config.KubeSpawner.image = "registry.example.org/binder/r2d-example:latest"
+    config.Spawner.cmd = values["singleuser"].get("cmd", "jupyterhub-singleuser")
     for trait, path in TRAITS.items():
         if (value := _lookup(values["singleuser"], path)) is not None:
             config.KubeSpawner[trait] = value
+    scope = {"c": config}
+    for _name, source in sorted((_lookup(values, "hub.extraConfig") or {}).items()):
+        exec(source, scope)
+    return config
 
+
+def new_spawner(config: Any, user: str) -> Any:
+    """It needs a running event loop."""
     with mock.patch("kubespawner.spawner.load_config"), mock.patch("kubespawner.spawner.shared_client"):
-        spawners = [
-            KubeSpawner(_mock=True, config=config, user=SimpleNamespace(name=user, id=number, url=f"/user/{user}/"))
-            for number, user in enumerate(users)
-        ]
+        return KubeSpawner(_mock=True, config=config, user=SimpleNamespace(name=user, id=1, url=f"/user/{user}/"))
+
+
+async def manifest(spawner: Any, repo_url: str) -> Json:
+    spawner.user_options = {"repo_url": repo_url}
+    await maybe_future(spawner.run_pre_spawn_hook())
     async with ApiClient() as client:
-        return [client.sanitize_for_serialization(await spawner.get_pod_manifest()) for spawner in spawners]
+        return dict(client.sanitize_for_serialization(await spawner.get_pod_manifest()))
+
+
+async def _manifests(values: Json, namespace: str, users: list[str], repo_url: str, traits: Json) -> list[Json]:
+    config = spawner_config(values, namespace)
+    config.KubeSpawner.update(traits)
+    return [await manifest(new_spawner(config, user), repo_url) for user in users]
 
 
 def _lookup(values: Any, path: str) -> Any:

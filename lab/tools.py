@@ -1,6 +1,5 @@
 """Installs the real servers from conda-forge."""
 
-import asyncio
 import subprocess
 import sys
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 from lab.paths import ROOT, TOOLS
 
 ENVIRONMENTS = {
-    "main": ["kubernetes-server==1.34.3", "etcd==3.4.16", "kubernetes-helm==4.2.0"],
+    "main": ["kubernetes-server==1.34.3", "kubernetes-client==1.34.3", "etcd==3.4.16", "kubernetes-helm==4.2.0"],
     "helm3": ["kubernetes-helm==3.19.0"],
 }
 
@@ -40,4 +39,6 @@ async def _install(environment: str) -> None:
 
 
 if __name__ == "__main__":
+    import asyncio
+
     asyncio.run(_install(sys.argv[1]))

@@ -6,6 +6,9 @@
   vars_files:
     - vars/controller.yml
   pre_tasks:
+    - name: Find the kubeconfig of a MicroK8s cluster
+      ansible.builtin.import_tasks: tasks/kubeconfig.yml
+
     - name: Refuse two hosts for one cluster
       ansible.builtin.import_tasks: tasks/distinct_clusters.yml
       vars:

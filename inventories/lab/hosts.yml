@@ -17,4 +17,5 @@ clusters:
       lab_folder: "{{ lookup('env', 'GPU_COMMONS_LAB') | default(inventory_dir ~ '/../../.lab', true) }}"
       gpu_commons_kubeconfig: "{{ lab_folder }}/kubeconfig"
       binderhub_helm_binary: "{{ lab_folder }}/helm"
+      gpu_operator_helm_binary: "{{ lab_folder }}/helm"
       binderhub_chart: "{{ lab_folder }}/charts/binderhub"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lab import credentials
 from lab.api import Api
-from lab.simulator import load_balancer, operator
+from lab.simulator import operator, services
 from lab.simulator.kubelet import Kubelets
 from lab.simulator.mirror import Mirror
 
@@ -19,7 +19,7 @@ def main(folder: Path) -> None:
     kubelets = Kubelets(cluster)
     while True:
         cluster.catch_up()
-        for act in (operator.reconcile, load_balancer.reconcile):
+        for act in (operator.reconcile, services.reconcile):
             act(cluster)
         kubelets.sync()
         time.sleep(TICK)

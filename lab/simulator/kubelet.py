@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from lab.api import Json, pod_path
-from lab.gpu_operator import GFD, NAMESPACE, PLUGIN
+from lab.gpu_operator import GFD, PLUGIN
 from lab.hardware import Machine
 from lab.simulator.gpu_node import GpuNode
 from lab.simulator.mirror import Mirror
@@ -59,7 +59,7 @@ class Kubelets:
         if time.monotonic() - state.seen_at < START_LAG:
             return
         if app and state.operand:
-            config_map = self._cluster.get("ConfigMap", NAMESPACE, state.operand.config_map or "")
+            config_map = self._cluster.get("ConfigMap", pod["metadata"]["namespace"], state.operand.config_map or "")
             state.operand.sync(pod, node, machine, config_map)
             effects[app] = state.operand.effect
             status = _status(pod, state.operand.waiting)
@@ -72,7 +72,7 @@ class Kubelets:
 
 def _operand_name(pod: Json) -> str | None:
     app = pod["metadata"].get("labels", {}).get("app")
-    return app if pod["metadata"]["namespace"] == NAMESPACE and app in (PLUGIN, GFD) else None
+    return app if app in (PLUGIN, GFD) else None
 
 
 def _admit(pod: Json, plugin: Effect | None) -> Json:

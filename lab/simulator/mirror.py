@@ -7,6 +7,7 @@ import time
 import urllib3
 
 from lab.api import NODES, PODS, POLICIES, Api, ApiError, Json
+from lab.crds import CERT_MANAGER
 
 COLLECTIONS = {
     "Node": NODES,
@@ -15,6 +16,10 @@ COLLECTIONS = {
     "Service": "/api/v1/services",
     "DaemonSet": "/apis/apps/v1/daemonsets",
     "ClusterPolicy": POLICIES,
+    "RuntimeClass": "/apis/node.k8s.io/v1/runtimeclasses",
+    "PersistentVolumeClaim": "/api/v1/persistentvolumeclaims",
+    "Ingress": "/apis/networking.k8s.io/v1/ingresses",
+    **{kind: f"/apis/cert-manager.io/v1/{kind.lower()}s" for kind in CERT_MANAGER},
 }
 
 
@@ -37,7 +42,8 @@ class Mirror:
         try:
             answer = self._api.send(method, path, body)
         except ApiError as error:
-            if error.status not in (404, 409):
+            # 403 and 405 come from a kind that is being deleted.
+            if error.status not in (403, 404, 405, 409):
                 raise
         else:
             if answer["kind"] in COLLECTIONS:
@@ -69,8 +75,12 @@ class Mirror:
                     if event.get("type") not in ("ADDED", "MODIFIED", "DELETED"):
                         break
                     self._events.put((kind, event))
-            except (ApiError, urllib3.exceptions.HTTPError):
-                time.sleep(0.2)
+            except urllib3.exceptions.HTTPError:
+                time.sleep(0.3)
+            except ApiError:
+                # The kind's CRD is not installed.
+                self._events.put((kind, {"type": "LISTED", "items": []}))
+                time.sleep(0.3)
 
 
 def _key(item: Json) -> tuple[str, str]:

@@ -7,6 +7,7 @@ from lab.gpu_operator import CONFIG_LABEL
 from lab.hardware import Machine, fault
 from lab.simulator import nvidia_parser
 from lab.simulator.nvidia_parser import Effect, RefusedConfigError
+from lab.simulator.operator import BROKEN_TOOLKIT
 
 # A mounted ConfigMap follows an edit only at the kubelet's next sync: a minute or so on a real node.
 MOUNT_LAG = 1.5
@@ -19,6 +20,7 @@ class Operand:
         self.config_map: str | None = manager["volumeMounts"][0]["name"] if manager else None
         self._default: str = manager["env"][0].get("value", "") if manager else ""
         self._main: str = spec["containers"][0]["name"]
+        self._fails_on_microk8s = pod["metadata"]["labels"][BROKEN_TOOLKIT] == "True"
         self._mounted: dict[str, str] | None = None
         self._mount_current_at = 0.0
         self._annotations: Json | None = None
@@ -56,7 +58,9 @@ class Operand:
         key = self._default if machine.plugin_is_at_least(0, 18, 2) else label or self._default
         if self.config_map and self._mounted is None:
             self.waiting = ("toolkit-validation", "PodInitializing")
-        elif fault(node) == "toolkit":
+        elif fault(node) == "toolkit" or (
+            self._fails_on_microk8s and "microk8s.io/cluster" in node["metadata"]["labels"]
+        ):
             self.waiting = ("toolkit-validation", "CrashLoopBackOff")
         elif self._lacks(key):
             self.waiting = ("config-manager-init", "CrashLoopBackOff")

@@ -9,27 +9,18 @@ from typing import Any
 
 from ansible.errors import AnsibleActionFail, AnsibleError
 from ansible.parsing.vault import is_encrypted_file
-from ansible.plugins.action import ActionBase
 
 from ..module_utils._domain import typed
+from . import live_progress
 
 
-class ActionModule(ActionBase):
-    _supports_async = True
-
-    def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
-        result: dict[str, Any] = super().run(tmp, task_vars)
-        arguments, variables = dict(self._task.args), task_vars or {}
+class ActionModule(live_progress.ActionModule):
+    def arguments(self, task_vars: dict[str, Any]) -> dict[str, Any]:
+        arguments = super().arguments(task_vars)
         if (files := arguments.pop("values_files", None)) not in (None, ""):
             paths = [str(path).strip() for path in files] if isinstance(files, list) else typed.names(files)
-            arguments["values_files"] = [self._read(path, variables) for path in paths]
-        is_async = bool(self._task.async_val)
-        result |= self._execute_module(
-            "gpu_commons.binderhub.binderhub_release", arguments, None, variables, wrap_async=is_async
-        )
-        if not is_async:
-            self._remove_tmp_path(self._connection._shell.tmpdir)
-        return result
+            arguments["values_files"] = [self._read(path, task_vars) for path in paths]
+        return arguments
 
     def _read(self, given: str, task_vars: dict[str, Any]) -> dict[str, Any]:
         path = self._locate(given, task_vars)

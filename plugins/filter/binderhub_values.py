@@ -53,7 +53,6 @@ from ansible.utils.display import Display
 
 from ..module_utils._domain.hub.compose import compose
 from ..module_utils._domain.hub.settings import Settings
-from ..module_utils._domain.hub.shape import Shape
 from ..module_utils._errors import GpuCommonsError
 
 
@@ -65,8 +64,7 @@ def binderhub_values(capacity: object, settings: object = None) -> dict[str, Any
     if "values_files" in given:
         raise AnsibleFilterError("values_files: a filter reads no files. Give their content as extra_values.")
     try:
-        read = Settings.read(given)
-        composition = compose(Shape.choose(plain_capacity, read.pools), read)
+        composition = compose(plain_capacity, Settings.read(given))
     except GpuCommonsError as error:
         raise AnsibleFilterError(str(error)) from None
     for warning in composition.warnings:

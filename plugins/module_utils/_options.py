@@ -13,6 +13,7 @@ from ._domain.wording import listing
 from ._errors import GpuCommonsError, MissingPrerequisiteError
 
 CONSENT_OPTIONS: dict[str, Any] = {"allow_disruption": {"type": "bool", "default": False}}
+STATE_OPTIONS: dict[str, Any] = {"state": {"type": "str", "choices": ["present", "absent"], "default": "present"}}
 
 
 @contextmanager

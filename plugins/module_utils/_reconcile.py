@@ -39,6 +39,8 @@ class Plan:
     verify: Callable[[], dict[str, Any]] = dict
     # Steps that are safe only once `verify` has passed.
     tidying: Sequence[Step] = ()
+    # Makes a further plan, from what only this one's effect can show.
+    then: Callable[[], Plan] | None = None
 
     @property
     def steps(self) -> list[Step]:
@@ -82,7 +84,7 @@ def _carry_out(module: AnsibleModule, plan: Plan, done: list[Step]) -> dict[str,
         _apply(stage, done)
     seen = plan.verify()
     _apply(plan.tidying, done)
-    return plan.result | seen
+    return _carry_out(module, plan.then(), done) if plan.then and not module.check_mode else plan.result | seen
 
 
 def _apply(stage: Sequence[Step], done: list[Step]) -> None:

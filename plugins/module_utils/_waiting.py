@@ -10,6 +10,7 @@ from typing import Any
 from ._domain import typed
 from ._domain.wording import listing
 from ._errors import GpuCommonsError
+from ._progress import say
 
 DEFAULT_TIMEOUT = 600
 WAIT_OPTIONS: dict[str, Any] = {
@@ -17,6 +18,7 @@ WAIT_OPTIONS: dict[str, Any] = {
     "wait_timeout": {"type": "raw", "default": DEFAULT_TIMEOUT},
 }
 SHORTEST_PAUSE, LONGEST_PAUSE = 0.1, 3.0
+REPORT_EVERY = 15
 
 
 @dataclass(frozen=True)
@@ -31,9 +33,12 @@ class Waiting:
 
     def until(self, pending: Callable[[], Sequence[str]], goal: str, remedy: str) -> None:
         """Polls until nothing is pending, ever more slowly."""
-        started = time.monotonic()
+        started, next_report = time.monotonic(), REPORT_EVERY
         while reasons := pending():
             elapsed = time.monotonic() - started
             if elapsed >= self.timeout:
                 raise GpuCommonsError(f"Waited {self.timeout} s for {goal}: {listing(reasons, '; ')}.", remedy)
+            if elapsed >= next_report:
+                say(f"Waiting for {goal}: {listing(reasons, '; ')}")
+                next_report += REPORT_EVERY
             time.sleep(min(SHORTEST_PAUSE + elapsed / 10, LONGEST_PAUSE, self.timeout - elapsed))

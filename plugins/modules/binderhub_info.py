@@ -37,7 +37,7 @@ EXAMPLES = r"""
 RETURN = r"""
 hubs:
   description:
-    - Each hub's C(name), C(namespace), C(chart_version), GPU C(resources) and launch C(quota).
+    - Each hub's C(name), C(namespace), C(url), C(chart_version), GPU C(resources) and launch C(quota).
     - Its C(stale) says why it does not fit O(capacity), or is null.
     - Null where the login may not read them.
   returned: success

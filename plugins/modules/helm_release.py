@@ -97,15 +97,15 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils._helm import release
 from ..module_utils._helm.chart import CHART_OPTIONS
 from ..module_utils._helm.session import SESSION_OPTIONS, Session
-from ..module_utils._options import CONSENT_OPTIONS, reported_errors
+from ..module_utils._options import CONSENT_OPTIONS, STATE_OPTIONS, reported_errors
 from ..module_utils._reconcile import reconcile
 
 OPTIONS: dict[str, Any] = {
     "name": {"type": "str", "required": True},
     "namespace": {"type": "str", "required": True},
-    "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
     "values": {"type": "dict", "no_log": True},
     "create_namespace": {"type": "bool", "default": True},
+    **STATE_OPTIONS,
     **CHART_OPTIONS,
     **SESSION_OPTIONS,
     **CONSENT_OPTIONS,

@@ -21,6 +21,13 @@ extends_documentation_fragment:
   - gpu_commons.binderhub.kubernetes
   - gpu_commons.binderhub.common
 options:
+  state:
+    description:
+      - V(absent) removes all that this module made, and returns each node to the hand-made config that it had, or to
+        unshared GPUs. It ignores the sharing options.
+    type: str
+    choices: [present, absent]
+    default: present
   strategy:
     description:
       - V(time-slicing) or V(none), for every GPU node that is in no pool. Left out, those nodes stay as they are.
@@ -131,7 +138,7 @@ from ..module_utils._clients.kubernetes import Kubernetes
 from ..module_utils._domain.capacity import EMPTY_REPORT
 from ..module_utils._domain.sharing import Intent
 from ..module_utils._nvidia import sharing
-from ..module_utils._options import CONSENT_OPTIONS, reported_errors
+from ..module_utils._options import CONSENT_OPTIONS, STATE_OPTIONS, reported_errors
 from ..module_utils._reconcile import reconcile
 from ..module_utils._waiting import WAIT_OPTIONS, Waiting
 
@@ -148,6 +155,7 @@ POOL_OPTIONS: dict[str, Any] = {
     **SHARING_OPTIONS,
 }
 OPTIONS: dict[str, Any] = {
+    **STATE_OPTIONS,
     **SHARING_OPTIONS,
     "pools": {"type": "list", "elements": "dict", "options": POOL_OPTIONS},
     **CONNECTION_OPTIONS,
@@ -159,9 +167,12 @@ OPTIONS: dict[str, Any] = {
 def main() -> None:
     module = AnsibleModule(OPTIONS, supports_check_mode=True)
     with reported_errors(module, EMPTY_REPORT) as options:
-        intent, waiting = Intent.from_options(options), Waiting.from_options(options)
+        intent = Intent.from_options(options) if options["state"] == "present" else None
+        waiting = Waiting.from_options(options)
         kube = Kubernetes(Connection.from_options(options))
-        reconcile(module, lambda: sharing.plan(kube, intent, waiting))
+        reconcile(
+            module, lambda: sharing.plan(kube, intent, waiting) if intent else sharing.removal_plan(kube, waiting)
+        )
 
 
 if __name__ == "__main__":

@@ -17,7 +17,10 @@ def shared_lab(tmp_path_factory):
 def lab(shared_lab, request):
     """The lab with an untouched operator, on three one-GPU nodes or on those of the test's `nodes` mark."""
     mark = request.node.get_closest_marker("nodes")
-    shared_lab.reset(list(mark.args) if mark else THREE_T4_NODES)
+    if request.node.get_closest_marker("bare"):
+        shared_lab.clear()
+    else:
+        shared_lab.reset(list(mark.args) if mark else THREE_T4_NODES)
     return shared_lab
 
 

@@ -5,7 +5,8 @@ import sys
 
 from lab.api import CRDS, Api
 from lab.control_plane import free_ports
-from lab.gpu_operator import POLICY, open_crd
+from lab.crds import open_crd
+from lab.gpu_operator import POLICY
 from lab.waiting import until
 from tests.support.ansible_runs import task, write_yaml
 from tests.support.charts import PROBE
@@ -96,7 +97,7 @@ def test_no_operator_and_dra_mode_are_refused(lab, ansible):
     predicted.assert_warned("GPU operator does not run", "earlier task")
 
     gpu_clusters = "/apis/nvidia.com/v1alpha1/gpuclusters"
-    lab.api.create(CRDS, open_crd("GPUCluster", "gpuclusters", "v1alpha1"))
+    lab.api.create(CRDS, open_crd("GPUCluster", "gpuclusters", "nvidia.com/v1alpha1"))
     until(lambda: lab.api.find(gpu_clusters), "the GPUCluster CRD")
     lab.api.create(
         gpu_clusters, {"apiVersion": "nvidia.com/v1alpha1", "kind": "GPUCluster", "metadata": {"name": "dra"}}

@@ -32,7 +32,7 @@ AWKWARD = {
 }
 
 
-@pytest.fixture(params=["main", "helm3"], ids=["helm4", "helm3"])
+@pytest.fixture(params=[pytest.param("main", id="helm4"), pytest.param("helm3", marks=pytest.mark.slow)])
 def helm(request):
     return program("helm", request.param)
 

@@ -57,7 +57,7 @@ def test_the_example_inventory_can_be_checked_on_an_untouched_cluster(lab, ansib
     assert [write for result in checked.results for write in result.writes] == []
 
 
-@pytest.mark.parametrize("source", ["tarball", "git"])
+@pytest.mark.parametrize("source", ["tarball", pytest.param("git", marks=pytest.mark.slow)])
 def test_the_installed_collection_does_its_job_outside_the_checkout(lab, ansible, tmp_path, source):
     clone = tmp_path / "clone"
     for name in run(lab, "git", "ls-files", "--cached", "--others", "--exclude-standard").splitlines():

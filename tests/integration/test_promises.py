@@ -4,15 +4,21 @@ from dataclasses import dataclass, field
 
 import pytest
 
+from lab import chart, hub_server
+from lab.machines import state as machines
 from lab.paths import ROOT
 from tests.support.ansible_runs import task
 from tests.support.charts import PROBE
+from tests.support.machines import on
 
 
 @dataclass
 class Case:
     options: dict
     writes: bool = True
+    # Tasks that come first.
+    setup: list = field(default_factory=list)
+    runs_in_check_mode: bool = True
     # Each is (the options that spoil it, the words that the refusal must hold).
     bad_input: list = field(default_factory=list)
 
@@ -55,7 +61,7 @@ def cases(lab):
                 "chart": lab.chart,
                 "binder_host": "b.example.org",
                 "hub_host": "h.example.org",
-                "image_prefix": "lab/r2d-",
+                "image_prefix": "mylab/r2d-",
             },
             bad_input=[
                 ({"session_memory": "8"}, ["session_memory", "'8'", "unit", "8Gi"]),
@@ -72,23 +78,104 @@ def cases(lab):
     }
 
 
+def machine_cases(lab, folder):
+    first, second = (machines.create(lab.folder, name, founds_cluster=name == "first") for name in ("first", "second"))
+    installed = [task("microk8s_machine", **on(first))]
+    invitation = task("microk8s_node", name="second", state="invited", **on(first)) | {"register": "invitation"}
+    kubeconfig = {"content": lab.kubeconfig.read_text(), "address": "127.0.0.1", "dest": folder / "kube" / "config"}
+    return {
+        "microk8s_info": Case(
+            on(first), writes=False, bad_input=[({"search_path": "/nowhere"}, ["hostname", "search_path"])]
+        ),
+        "microk8s_machine": Case(
+            on(first) | {"channel": "1.32"},
+            bad_input=[
+                ({"channel": "latest/stable"}, ["channel", "'latest/stable'", "not a pinned channel"]),
+                ({"role": "boss"}, ["role", "'boss'", "control-plane"]),
+                ({"firewall_sources": ["lan"]}, ["firewall_sources", "'lan'"]),
+            ],
+        ),
+        "microk8s_addon": Case(
+            on(first) | {"name": "dns"},
+            setup=installed,
+            bad_input=[
+                ({"name": "ingres"}, ["name", "'ingres'", "Did you mean ingress?"]),
+                ({"name": "gpu"}, ["needs driver"]),
+                ({"name": "metallb"}, ["needs its addresses"]),
+            ],
+        ),
+        "microk8s_node": Case(
+            on(first) | {"name": "second", "state": "absent", "allow_disruption": True},
+            setup=[
+                *installed,
+                task("microk8s_machine", **on(second)),
+                invitation,
+                task(
+                    "microk8s_node", name="second", state="joined", join_urls="{{ invitation.join_urls }}", **on(second)
+                ),
+            ],
+            bad_input=[
+                ({"allow_disruption": False}, ["drains it"]),
+                ({"name": "first"}, ["'first'", "another control-plane node"]),
+            ],
+        ),
+        "microk8s_kubeconfig": Case(
+            kubeconfig,
+            bad_input=[
+                ({"dest": lab.kubeconfig}, ["dest", "did not write"]),
+                ({"address": "a b"}, ["address", "'a b'"]),
+            ],
+        ),
+    }
+
+
+@pytest.fixture
+def case(module, lab, tmp_path):
+    if module.startswith("microk8s"):
+        lab.clear()
+        yield machine_cases(lab, tmp_path)[module]
+    elif module == "gpu_operator_release":
+        lab.reset_without_operator()
+        bad_input = [
+            ({"driver": "auto"}, ["driver", "'auto'", "host, operator"]),
+            ({"chart": PROBE}, ["is the chart probe"]),
+        ]
+        yield Case({"chart": chart.gpu_operator(lab.folder, "v26.7.0"), "driver": "host"}, bad_input=bad_input)
+    elif module == "binderhub_launch":
+        with hub_server.serve(lab) as hub:
+            setup = [task("binderhub_release", **cases(lab)["binderhub_release"].options)]
+            bad_input = [
+                ({"repository": "notebooks"}, ["repository", "'notebooks'"]),
+                ({"address": "a b"}, ["address", "'a b'"]),
+            ]
+            yield Case(
+                {"address": hub.address}, writes=False, setup=setup, runs_in_check_mode=False, bad_input=bad_input
+            )
+    else:
+        yield cases(lab)[module]
+
+
 @pytest.mark.parametrize("module", sorted(path.stem for path in (ROOT / "plugins" / "modules").glob("[a-z]*.py")))
-def test_module_keeps_the_promises(module, lab, ansible):
-    case = cases(lab)[module]
-    *refusals, predicted, first, second = ansible.tasks(
+def test_module_keeps_the_promises(module, case, ansible):
+    results = ansible.tasks(
+        *case.setup,
         *(task(module, **case.options | spoilt) for spoilt, _words in case.bad_input),
         task(module, check=True, **case.options),
         task(module, **case.options),
         task(module, **case.options),
     )
+    *refusals, predicted, first, second = results[len(case.setup) :]
 
     assert refusals
     for refusal, (_spoilt, words) in zip(refusals, case.bad_input, strict=True):
         refusal.assert_refused(*words)
 
     assert predicted.writes == []
-    assert predicted.changed == first.changed == bool(first.writes) == case.writes
+    assert ("does not support check mode" not in predicted.data.get("msg", "")) == case.runs_in_check_mode
+    assert predicted.changed == first.changed == case.writes
+    # A kubeconfig is written to a file, which no server sees.
+    assert bool(first.writes) == (case.writes and "dest" not in case.options)
     for key in ("diff", "steps", "slots", "release"):
-        assert predicted.data.get(key) == first.data.get(key)
+        assert (predicted.data.get(key) or None) == (first.data.get(key) or None)
 
     second.assert_unchanged()

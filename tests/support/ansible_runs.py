@@ -2,6 +2,8 @@
 
 import itertools
 import json
+import os
+import signal
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -9,9 +11,11 @@ from pathlib import Path
 
 import yaml
 
+from lab.machines import state as machines
 from lab.paths import ROOT
 
 COLLECTION = "gpu_commons.binderhub"
+LONGEST_RUN = 240
 
 
 class Unsafe(str):
@@ -42,6 +46,8 @@ class Result:
     data: dict
     warnings: list
     requests: list
+    # The commands that changed a lab machine, each after the machine's name.
+    commands: list
 
     def __getitem__(self, key):
         assert not self.failed, self.data
@@ -53,7 +59,8 @@ class Result:
 
     @property
     def writes(self):
-        return [(request.verb, request.resource, request.name) for request in self.requests if request.is_write]
+        sent = [(request.verb, request.resource, request.name) for request in self.requests if request.is_write]
+        return sent + self.commands
 
     @property
     def diff(self):
@@ -86,6 +93,15 @@ class Run:
         found = [result for result in self.results if result.name == name]
         assert found, self.output
         return found[-1]
+
+    @property
+    def writes(self):
+        return [write for result in self.results for write in result.writes]
+
+    @property
+    def changed(self):
+        assert self.status == 0, self.output
+        return [result.name for result in self.results if result.data.get("changed")]
 
     @property
     def failure(self):
@@ -125,21 +141,36 @@ class Ansible:
         return self.run(f"{COLLECTION}.{name}", "-i", inventory, *flags)
 
     def run(self, *arguments, environment=None):
-        recorder = self.lab.record()
+        recorder, earlier_commands = self.lab.record(), len(machines.changes(self.lab.folder))
         results = self.folder / f"results-{next(self._numbers)}.jsonl"
         results.touch()
         recording = {
             "ANSIBLE_CALLBACK_PLUGINS": str(Path(__file__).parent / "callback_plugins"),
             "TEST_RESULTS": str(results),
             "TEST_AUDIT_LOG": str(recorder.log),
+            "TEST_COMMAND_LOG": str(machines.log_of(self.lab.folder)),
         }
         process = self.start(*arguments, environment=recording | (environment or {}))
-        output = process.communicate()[0]
+        output = self._output_of(process)
         lines = [json.loads(line) for line in results.read_text().splitlines()]
-        ends = [line.pop("audit_length") for line in lines]
-        spans = zip([recorder.start, *ends], ends, strict=False)
-        found = [Result(**line, requests=recorder.requests(*span)) for line, span in zip(lines, spans, strict=True)]
+        commands, start, found = machines.changes(self.lab.folder), (recorder.start, earlier_commands), []
+        for line in lines:
+            end = line.pop("audit_length"), line.pop("command_count")
+            found.append(
+                Result(**line, requests=recorder.requests(start[0], end[0]), commands=commands[start[1] : end[1]])
+            )
+            start = end
         return Run(process.returncode, output, found)
+
+    def _output_of(self, process):
+        """A run that waits for what a broken lab will never show is ended, since it would take ten minutes."""
+        try:
+            return process.communicate(timeout=LONGEST_RUN)[0]
+        except subprocess.TimeoutExpired:
+            os.killpg(process.pid, signal.SIGKILL)
+            output = process.communicate()[0]
+        self.lab.processes.check()
+        raise AssertionError(f"The playbook ran for {LONGEST_RUN} s:\n{output[-3000:]}")
 
     def start(self, *arguments, environment=None):
         return subprocess.Popen(
@@ -150,4 +181,5 @@ class Ansible:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
+            start_new_session=True,
         )

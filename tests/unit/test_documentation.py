@@ -28,7 +28,11 @@ def documented_options(module):
 
 def essentials(options):
     return {
-        name: {key: option[key] for key in ("type", "elements", "default", "choices", "required") if key in option}
+        name: {
+            key: list(option[key]) if key == "choices" else option[key]
+            for key in ("type", "elements", "default", "choices", "required")
+            if key in option
+        }
         | essentials(option.get("options") or option.get("suboptions") or {})
         for name, option in options.items()
     }

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from ansible_collections.gpu_commons.binderhub.plugins.filter.binderhub_values import binderhub_values
 from ansible_collections.gpu_commons.binderhub.plugins.module_utils._domain.hub.compose import compose
 from ansible_collections.gpu_commons.binderhub.plugins.module_utils._domain.hub.settings import Settings
-from ansible_collections.gpu_commons.binderhub.plugins.module_utils._domain.hub.shape import Shape
 from ansible_collections.gpu_commons.binderhub.plugins.module_utils._domain.values import at, get, merged, same
 
 GPU = "nvidia.com/gpu"
@@ -24,6 +23,7 @@ BARE = {
     "slots": 12,
     "isolation": "none",
 }
+MEMORY_ON_DEMAND = {"TF_FORCE_GPU_ALLOW_GROWTH": "true", "XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
 EVERYTHING = {
     "host": "Binder.Example.org.",
     "hub_host": "https://hub.example.org/",
@@ -40,6 +40,18 @@ EVERYTHING = {
     "session_env": {"DEBUG": True},
     "cull_max_age": "8h",
     "cull_timeout": 600,
+    "tls": "cert-manager",
+    "tls_email": "admin@example.org",
+    "login": "github",
+    "login_client_id": "an-id",
+    "login_client_secret": "a secret",
+    "login_groups": ["lab"],
+    "allowed_repositories": ["github.com/lab"],
+    "per_repo_quota": 5,
+    "session_egress": [{"cidr": "10.1.0.0/16", "ports": [2049, "53/udp"]}],
+    "graphics": ["vulkan", "opengl"],
+    "vulkan_host_mount": True,
+    "virtualgl_sha256": "0" * 64,
     "extra_values": at(f"{SINGLEUSER}.defaultUrl", "/lab"),
 }
 
@@ -54,8 +66,7 @@ def pool(name, slots=4, **pod):
 
 def rerun(installed, capacity=(BARE,), **settings):
     """The values that the role would store."""
-    read = Settings.read(settings)
-    composition = compose(Shape.choose(capacity, read.pools), read, installed)
+    composition = compose(capacity, Settings.read(settings), installed)
     return json.loads(json.dumps(merged(composition.values, composition.record.as_values())))
 
 
@@ -63,9 +74,18 @@ def test_settings_are_converted_to_what_the_chart_and_kubespawner_read():
     values = binderhub_values([BARE], EVERYTHING)
     assert get(values, f"{SINGLEUSER}.cpu") == {"limit": 1.5, "guarantee": 0.5}
     assert get(values, f"{SINGLEUSER}.memory") == {"limit": "8G", "guarantee": "1536M"}
-    assert get(values, f"{SINGLEUSER}.extraEnv") == {"DEBUG": "true"}
+    assert {"DEBUG": "true", **MEMORY_ON_DEMAND}.items() <= get(values, f"{SINGLEUSER}.extraEnv").items()
     assert get(values, f"{SINGLEUSER}.storage.extraVolumes")[0]["emptyDir"]["sizeLimit"] == "2048Mi"
-    assert get(values, "ingress") == {"enabled": True, "hosts": ["binder.example.org"], "ingressClassName": "traefik"}
+    assert (get(values, "ingress.hosts"), get(values, "ingress.ingressClassName")) == (
+        ["binder.example.org"],
+        "traefik",
+    )
+    assert get(values, f"{SINGLEUSER}.networkPolicy.egress") == [
+        {
+            "to": [{"ipBlock": {"cidr": "10.1.0.0/16"}}],
+            "ports": [{"port": 2049, "protocol": "TCP"}, {"port": 53, "protocol": "UDP"}],
+        }
+    ]
     assert get(values, "config.BinderHub.hub_url") == "https://hub.example.org"
     assert get(values, "registry.url") == "https://registry.example.org:5000"
     assert get(values, "jupyterhub.cull") == {"enabled": True, "maxAge": 28800, "timeout": 600}
@@ -115,7 +135,11 @@ def test_a_variable_survives_kubespawner_and_the_kubelet(text):
 def test_templates_in_own_values_are_kept_and_other_braces_stay_text():
     own = at(f"{SINGLEUSER}.extraEnv", {"WHO": "{username}", "PATH": "${PATH}:/opt", "JSON": '{"a": 1}'})
     stored = get(binderhub_values([BARE], {"extra_values": own}), f"{SINGLEUSER}.extraEnv")
-    assert [text.format(username="u") for text in stored.values()] == ["u", "${PATH}:/opt", '{"a": 1}']
+    assert [text.format(username="u") for text in map(stored.get, ("WHO", "PATH", "JSON"))] == [
+        "u",
+        "${PATH}:/opt",
+        '{"a": 1}',
+    ]
 
 
 def test_a_mount_of_the_users_on_dev_shm_replaces_ours():
@@ -128,16 +152,18 @@ def test_a_mount_of_the_users_on_dev_shm_replaces_ours():
     )
 
 
-@given(st.sets(st.sampled_from(sorted(EVERYTHING))))
-def test_a_setting_that_is_left_out_stays_as_it_is(given_again):
-    first = rerun(None, **EVERYTHING)
-    assert same(rerun(first, **{name: EVERYTHING[name] for name in given_again}), first)
+@given(st.sets(st.sampled_from(["tls", "login", "graphics", "session_shm", "registry_password"])), st.data())
+def test_a_setting_that_is_left_out_stays_as_it_is(never_given, data):
+    settings = {name: value for name, value in EVERYTHING.items() if name not in never_given}
+    first = rerun(None, **settings)
+    given_again = data.draw(st.sets(st.sampled_from(sorted(settings))))
+    assert same(rerun(first, **{name: settings[name] for name in given_again}), first)
 
 
 def test_a_dict_that_is_given_is_the_whole_of_its_setting_and_other_keys_stay():
     first = rerun(None, session_env={"A": "1", "B": "2"}, extra_values=at("jupyterhub.cull.maxAge", 60))
     second = rerun(merged(first, at(f"{SINGLEUSER}.extraEnv.BY_HAND", "3")), session_env={"A": "1"}, extra_values={})
-    assert get(second, f"{SINGLEUSER}.extraEnv") == {"A": "1", "BY_HAND": "3"}
+    assert get(second, f"{SINGLEUSER}.extraEnv") == {"A": "1", "BY_HAND": "3", **MEMORY_ON_DEMAND}
     assert get(second, "jupyterhub.cull.maxAge") == 14400
     assert get(rerun(first, cull_max_age=90), "jupyterhub.cull.maxAge") == 90
 
@@ -152,10 +178,10 @@ def test_an_adopted_hubs_own_affinity_holds_beside_that_of_its_pools():
 def test_format_1_of_the_record_is_read():
     record = (
         '{"affinity":[],"format":1,"is_own":true,"keys":{"extra_values":[["replicas"]]},'
-        '"pools":[],"slots":3,"tolerations":[]}'
+        '"settings":{"per_repo_quota":5},"shapes":[],"tolerations":[],"url":null}'
     )
     upgraded = rerun({"replicas": 2, "global": {"gpuCommons": record}}, extra_values={})
-    assert ("replicas" in upgraded, upgraded["imageBuilderType"]) == (False, "dind")
+    assert ("replicas" in upgraded, get(upgraded, "config.BinderHub.per_repo_quota")) == (False, 5)
 
 
 def assert_passes_the_real_schemas(values, reference_folder):
@@ -169,7 +195,17 @@ def assert_passes_the_real_schemas(values, reference_folder):
     )
 
 
-@pytest.mark.parametrize("settings", [{}, EVERYTHING], ids=["defaults", "everything"])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        EVERYTHING,
+        EVERYTHING | {"gpu_repositories": ["lab"]},
+        {"exposure": "NodePort"},
+        {"exposure": "load-balancer", "load_balancer_ip": "192.0.2.1"},
+    ],
+    ids=["defaults", "everything", "by-pattern", "node-port", "load-balancer"],
+)
 def test_values_pass_both_charts_real_schemas(settings, reference_folder):
     capacity = [pool("a", tolerations=[{"operator": "Exists"}], annotations={"policy": "{x}"}, host_ipc=True)]
     assert_passes_the_real_schemas(rerun(None, capacity, **settings), reference_folder)

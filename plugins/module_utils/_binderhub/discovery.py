@@ -5,8 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from .._clients.helm import Helm
-from .._clients.kubernetes import ForbiddenError
+from .._clients.kubernetes import PODS, ForbiddenError, Kubernetes
 from .._domain import versions
+from .._domain.objects import Json
+from .._domain.pods import UNFINISHED
 from .._domain.wording import listing
 from .._errors import BadOptionError, GpuCommonsError
 
@@ -19,6 +21,10 @@ class Place:
     name: str
     namespace: str
     warnings: list[str]
+
+
+def live_sessions(kube: Kubernetes, namespace: str | None) -> list[Json]:
+    return list(kube.each(PODS.within(namespace), "component=singleuser-server", UNFINISHED))
 
 
 def find_place(helm: Helm, name: str | None, namespace: str | None) -> Place:

@@ -1,133 +1,125 @@
-"""The plan of binderhub_release."""
+"""The plan that installs or adopts a hub."""
 
 from __future__ import annotations
 
 import secrets
 import time
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import replace
 
-from .._clients.kubernetes import PODS
-from .._domain import capacity, masking, typed, values
-from .._domain.hub import layers, risks, staleness
-from .._domain.hub.compose import RECORD, Composition, chosen_pools, compose
+from .._domain import capacity, values
+from .._domain.hub import access, images, risks, staleness
+from .._domain.hub.compose import Composition, compose
+from .._domain.hub.record import RECORD_PATH, Record
 from .._domain.hub.settings import Settings
-from .._domain.hub.shape import Shape
 from .._domain.hub.spawner import SINGLEUSER
 from .._domain.objects import Json, labels_of
-from .._domain.pods import UNFINISHED
-from .._domain.wording import listing
 from .._errors import BadOptionError, GpuCommonsError
-from .._helm.chart import ChartSource
 from .._helm.installed import Installed, read_installed
-from .._helm.release import Rollout, WantedRelease, release_name
+from .._helm.release import Rollout, WantedRelease
 from .._helm.session import Session
 from .._nvidia.survey import survey
 from .._reconcile import Plan
-from .discovery import CHART_NAME, find_place
+from . import certificates, cluster_facts
+from .discovery import CHART_NAME, find_place, live_sessions
+from .wanted import CHART_VERSION, WantedHub
 
-CHART_REPOSITORY = "https://jupyterhub.github.io/helm-chart"
-CHART_VERSION = "1.0.0-0.dev.git.3941.h9056a226"
 PROXY_TOKEN = "jupyterhub.proxy.secretToken"
 
 
-@dataclass(frozen=True)
-class WantedHub:
-    name: str | None
-    namespace: str | None
-    adopt: bool
-    source: ChartSource
-    capacity: list[Json] | None
-    settings: Settings
-    vaulted_texts: Collection[str] = field(repr=False)
-
-    @classmethod
-    def from_options(cls, options: Mapping[str, Any]) -> WantedHub:
-        files = options["values_files"]
-        if files and not all(isinstance(item, dict) for item in files):
-            raise GpuCommonsError(
-                "values_files: the files were not read.", "Call the module as a task, by its full name."
-            )
-        contents = None if files is None else values.merged(*(item["values"] for item in files))
-        chart = (options["chart"] or CHART_NAME).strip()
-        repository = options["chart_repo_url"] or (CHART_REPOSITORY if chart == CHART_NAME else None)
-        return cls(
-            name=options["name"] and release_name("name", options["name"]),
-            namespace=options["namespace"] and typed.dns_label("namespace", options["namespace"]),
-            adopt=options["adopt"],
-            source=ChartSource.from_options({**options, "chart": chart, "chart_repo_url": repository}),
-            capacity=options["capacity"],
-            settings=Settings.read(
-                {name: options[name] for name in Settings.names() if name != "host"}
-                | {"host": options["binder_host"], "values_files": contents},
-                shown_as={"host": "binder_host"},
-            ),
-            vaulted_texts=masking.texts_in([item["vaulted"] for item in files or []]),
-        )
-
-
 def plan(session: Session, wanted: WantedHub) -> Plan:
-    place = find_place(session.helm, wanted.name, wanted.namespace)
+    kube, place = session.kube, find_place(session.helm, wanted.name, wanted.namespace)
     installed = read_installed(session, place.name, place.namespace)
-    shape, composition = _compose(session, wanted, installed.values if installed else None)
-    release = WantedRelease(place.name, place.namespace, wanted.source, _final_values(composition, installed))
-    record_path = (*RECORD.split("."),)
-    rollout = Rollout(session, release, wanted.source, installed, CHART_VERSION, wanted.vaulted_texts, [record_path])
-    _check_chart(rollout, wanted)
-    if installed and not composition.record.is_own and not wanted.adopt and (rollout.upgrades or installed.is_pending):
+    old_values = installed.values if installed else None
+    settings = wanted.settings.on_top_of(Record.of(old_values).settings)
+    composition = _compose(session, wanted, settings, place.namespace, old_values)
+    release = WantedRelease(place.name, place.namespace, wanted.source, _final_values(composition, settings, installed))
+    rollout = Rollout(session, release, wanted.source, installed, CHART_VERSION, wanted.vaulted_texts, [RECORD_PATH])
+    rollout.check_chart(CHART_NAME, "binderhub_chart_version")
+    tls_steps = list(certificates.steps(kube, place.namespace, settings, wanted.key_pair))
+    if (
+        installed
+        and not composition.record.is_own
+        and not wanted.adopt
+        and (rollout.upgrades or installed.is_pending or tls_steps)
+    ):
         raise GpuCommonsError(
             f"{release.title} is a BinderHub that this collection did not install, and it would change.",
             "Set binderhub_adopt: true to allow that. A run with --check --diff then shows what changes.",
         )
 
-    base = rollout.plan()
-    sessions = list(session.kube.each(PODS.within(place.namespace), "component=singleuser-server", UNFINISHED))
-    disruptions = list(base.disruptions)
+    base, sessions = rollout.plan(), live_sessions(kube, place.namespace)
+    disruptions, warnings = list(base.disruptions), [*place.warnings, *composition.warnings]
     if installed and rollout.upgrades:
         old = risks.HubState(str(installed.chart), installed.values, installed.objects)
         new = risks.HubState(str(rollout.chart), rollout.values, rollout.objects)
         disruptions += risks.disruptions(old, new, sessions, time.time())
-    hub = {
-        "host": next(iter(values.get(rollout.values, "ingress.hosts") or []), None),
-        "hub_url": values.get(rollout.values, layers.HUB_URL),
-        "pools": shape.ids,
-        "resources": shape.resources,
-        "quota": staleness.quota(rollout.values),
-        "sessions": len(sessions),
-    }
+    if access.exposure(settings, composition.record.is_own) == access.INGRESS:
+        warnings += cluster_facts.ingress_warnings(kube, settings)
+
+    def verify() -> Json:
+        seen = base.verify()
+        if session.waiting.enabled:
+            remedy = "Let's Encrypt must reach both host names on port 80. On a private network, use tls_issuer."
+            session.waiting.until(
+                lambda: certificates.unissued(kube, place.namespace, settings), "the certificates", remedy
+            )
+        return seen
+
+    hub = _describe(composition, len(sessions))
+    lacks_address = settings.exposure == access.LOAD_BALANCER and None in (hub["url"], hub["hub_url"])
     return replace(
         base,
+        stages=[*base.stages, tls_steps],
         result=base.result | {"hub": hub},
         disruptions=disruptions,
-        warnings=[*place.warnings, *composition.warnings, *_unready_pools(shape)],
+        warnings=warnings,
+        verify=verify,
+        then=(lambda: _second_pass(session, wanted, place.namespace)) if lacks_address else None,
     )
 
 
-def _compose(session: Session, wanted: WantedHub, installed: Json | None) -> tuple[Shape, Composition]:
-    pools = chosen_pools(wanted.settings, installed)
+def _second_pass(session: Session, wanted: WantedHub, namespace: str) -> Plan:
+    """BinderHub must be told JupyterHub's address, which a load balancer gets only once it exists."""
+
+    def pending() -> list[str]:
+        addresses = cluster_facts.load_balancer_addresses(session.kube, namespace)
+        return [
+            f"Service {name} has none"
+            for name, found in zip(cluster_facts.SERVICE_NAMES, addresses, strict=True)
+            if not found
+        ]
+
+    session.waiting.until(pending, "the load balancers' addresses", "Install a load balancer, such as MetalLB.")
+    return replace(plan(session, wanted), then=None)
+
+
+def _compose(
+    session: Session, wanted: WantedHub, settings: Settings, namespace: str, installed: Json | None
+) -> Composition:
+    facts = cluster_facts.read_facts(session.kube, namespace, settings, installed or {})
     if wanted.capacity is not None:
-        shape = Shape.choose(wanted.capacity, pools)
-        return shape, compose(shape, wanted.settings, installed)
+        return compose(wanted.capacity, settings, installed, facts)
     found = survey(session.kube)
-    shape = Shape.choose(capacity.entries(found.platform, found.nodes), pools)
-    composition = compose(shape, wanted.settings, installed)
+    entries = capacity.entries(found.platform, found.nodes)
+    composition = compose(entries, settings, installed, facts)
     if selector := values.get(composition.values, f"{SINGLEUSER}.nodeSelector"):
-        reachable = [node for node in found.nodes if selector.items() <= labels_of(node.manifest).items()]
-        pool_names = {entry["pool"] for entry in shape.entries}
-        offers = [offer for node in reachable if node.pool in pool_names for offer in node.offers]
-        slots = sum(offer.slots for offer in offers if offer.resource in shape.resources)
+        shape = composition.uses[0].shape
+        pools = {entry["pool"] for entry in shape.entries}
+        nodes = [
+            node for node in found.nodes if node.pool in pools and selector.items() <= labels_of(node.manifest).items()
+        ]
+        slots = sum(offer.slots for node in nodes for offer in node.offers if offer.resource in shape.resources)
         if not slots:
             remedy = "Correct it in extra_values. Sharing adds -SHARED to the label nvidia.com/gpu.product."
             raise BadOptionError(f"{SINGLEUSER}.nodeSelector", selector, "matches no node with GPU slots", remedy)
-        composition = compose(shape, wanted.settings, installed, quota=slots)
-    return shape, replace(composition, warnings=[*found.warnings, *composition.warnings])
+        composition = compose(entries, settings, installed, replace(facts, reachable_slots=slots))
+    return replace(composition, warnings=[*found.warnings, *composition.warnings])
 
 
-def _final_values(composition: Composition, installed: Installed | None) -> Json:
+def _final_values(composition: Composition, settings: Settings, installed: Installed | None) -> Json:
     result = composition.values
     if installed is None:
-        _check_complete(result)
+        _check_complete(result, settings)
         # Left to the chart, the token is drawn twice, and the first upgrade then restarts the proxy.
         result = values.merged(values.at(PROXY_TOKEN, secrets.token_hex(32)), result)
     elif values.same(result, installed.values):
@@ -136,28 +128,24 @@ def _final_values(composition: Composition, installed: Installed | None) -> Json
     return values.merged(result, composition.record.as_values())
 
 
-def _check_complete(result: Json) -> None:
-    needed = {"binderhub_hub_host": layers.HUB_URL}
+def _check_complete(result: Json, settings: Settings) -> None:
+    needed = {} if settings.exposure == access.LOAD_BALANCER else {"binderhub_hub_host": access.HUB_URL}
+    if access.exposure(settings, is_own=True) == access.INGRESS:
+        needed["binderhub_host"] = "ingress.hosts"
     if values.get(result, "config.BinderHub.use_registry"):
-        needed["binderhub_image_prefix"] = layers.IMAGE_PREFIX
+        needed["binderhub_image_prefix"] = images.IMAGE_PREFIX
     if missing := [variable for variable, path in needed.items() if not values.get(result, path)]:
         raise GpuCommonsError(f"A new hub cannot work without {' and '.join(missing)}.", "Set them in the inventory.")
 
 
-def _check_chart(rollout: Rollout, wanted: WantedHub) -> None:
-    chart, installed = rollout.chart, rollout.installed
-    if chart.name != CHART_NAME:
-        raise BadOptionError("chart", wanted.source.reference, f"is the chart {chart.name}", "Give BinderHub's chart.")
-    if installed and rollout.changes_chart and not wanted.source.version:
-        problem = f"has version {chart.version}, and the installed hub keeps {installed.chart.version}"
-        remedy = f"Set binderhub_chart_version: {chart.version} to change it, or give the installed chart."
-        raise BadOptionError("chart", wanted.source.reference, problem, remedy)
-
-
-def _unready_pools(shape: Shape) -> list[str]:
-    short = [
-        f"{entry['id']} ({entry['ready_slots']} of {entry['slots']})"
-        for entry in shape.entries
-        if entry.get("ready_slots") not in (None, entry["slots"]) and not entry.get("autoscaled")
-    ]
-    return [f"The launch quota counts slots that are not ready now. Ready are: {listing(short)}."] if short else []
+def _describe(composition: Composition, sessions: int) -> Json:
+    shapes = [use.shape for use in composition.uses]
+    return {
+        "url": composition.record.url,
+        "hub_url": values.get(composition.values, access.HUB_URL),
+        "gpu_repositories": [str(use.pattern) for use in composition.uses if use.pattern],
+        "pools": sorted({name for shape in shapes for name in shape.ids}),
+        "resources": {name: amount for shape in shapes for name, amount in shape.resources.items()},
+        "quota": staleness.quota(composition.values),
+        "sessions": sessions,
+    }

@@ -40,10 +40,11 @@ class Helm:
         self._run_command, self._scratch, self._connection = run_command, scratch, connection
         self._binary = os.path.abspath(found)
 
-    def releases(self, namespace: str | None) -> list[Json]:
+    def releases(self, namespace: str | None, only_ours: bool = False) -> list[Json]:
         scope = ["--namespace", namespace] if namespace else ["--all-namespaces"]
         states = ["--deployed", "--failed", "--pending", "--uninstalling"]
-        return list(self._json("list", *scope, *states, "--max", "100000"))
+        marks = [f"--selector={key}={value}" for key, value in OWNER_LABELS.items() if only_ours]
+        return list(self._json("list", *scope, *states, *marks, "--max", "100000"))
 
     def history(self, name: str, namespace: str) -> list[Json]:
         try:
@@ -69,10 +70,20 @@ class Helm:
     def chart_metadata(self, chart: str) -> Json:
         return _documents(self._run("show", "chart", chart))[0]
 
-    def render(self, name: str, namespace: str, chart: str, values: Json, is_locked: bool) -> list[Json]:
-        """A dry run, which reads the cluster and writes nothing. Helm refuses one on a pending release."""
+    def crds(self, chart: str) -> list[Json]:
+        import yaml
+
+        # Helm prints one file after another, with no separator of its own in some versions.
+        text = re.sub(r"^apiVersion:", "---\napiVersion:", self._run("show", "crds", chart), flags=re.MULTILINE)
+        return [item for item in yaml.load_all(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)) if item]
+
+    def render(self, name: str, namespace: str, chart: str, values: Json, unchecked: bool) -> list[Json]:
+        """A dry run, which reads the cluster and writes nothing.
+
+        An `unchecked` one does not hold the objects against the cluster, so it works on a pending release too.
+        """
         target = [name, chart, "--namespace", namespace, "--dry-run=server"]
-        if is_locked:
+        if unchecked:
             return _documents(self._run("template", *target, "--is-upgrade", values=values))
         return _documents(
             self._json("upgrade", *target, "--install", "--reset-values", values=values).get("manifest", "")

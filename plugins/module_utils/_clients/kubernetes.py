@@ -50,6 +50,7 @@ PODS = Resource("pods")
 NAMESPACES = Resource("namespaces")
 CONFIG_MAPS = Resource("configmaps")
 SECRETS = Resource("secrets")
+SERVICES = Resource("services")
 DAEMON_SETS = Resource("daemonsets", "apps")
 DEPLOYMENTS = Resource("deployments", "apps")
 STATEFUL_SETS = Resource("statefulsets", "apps")
@@ -98,6 +99,22 @@ class Kubernetes:
             query["continue"] = page.get("metadata", {}).get("continue")
             if not query["continue"]:
                 return
+
+    def serves(self, resource: Resource) -> bool:
+        try:
+            self._answer(
+                self._send("GET", f"{self.server}/apis/{resource.group}/{resource.version}", None), "get /apis"
+            )
+        except NotFoundError:
+            return False
+        return True
+
+    def apply(self, resource: Resource, body: Json) -> Json:
+        """A server-side apply, which takes over each field that it names."""
+        url = f"{self.server}{resource.path(body['metadata']['name'])}?fieldManager={FIELD_MANAGER}&force=true"
+        return self._answer(
+            self._send("PATCH", url, body, "application/apply-patch+yaml"), resource.permission("patch")
+        )
 
     def create(self, resource: Resource, body: Json) -> Json:
         return self._request("create", resource, body=body, query={"fieldManager": FIELD_MANAGER})
@@ -149,7 +166,7 @@ class Kubernetes:
         message = (answer or {}).get("message") or "the reply is not Kubernetes' JSON"
         raise self._translate(response.status, str(message), operation)
 
-    def _send(self, method: str, url: str, body: Json | None) -> Any:
+    def _send(self, method: str, url: str, body: Json | None, content_type: str | None = None) -> Any:
         """A write is safe to send twice: a patch states the end result, and the others have a precondition."""
         from urllib3 import Timeout
         from urllib3.exceptions import HTTPError, SSLError
@@ -161,7 +178,7 @@ class Kubernetes:
                     method,
                     url,
                     body=None if body is None else json.dumps(body).encode(),
-                    headers=self._headers(method),
+                    headers=self._headers(method) | ({"Content-Type": content_type} if content_type else {}),
                     timeout=Timeout(connect=CONNECT_TIMEOUT, read=READ_TIMEOUT),
                     retries=False,
                 )

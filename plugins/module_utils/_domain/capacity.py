@@ -128,7 +128,10 @@ def _entry(platform: Platform, members: list[tuple[GpuNode, Offer]], all_nodes: 
         "autoscaled": False,
         "node": {
             "slots": its_offer.slots,
-            "cpu": _plain(tightest_node.allocatable("cpu")),
+            # Another node may have less CPU for each slot, and then that share counts.
+            "cpu": _plain(
+                round(min(node.allocatable("cpu") / offer.slots for node, offer in members) * its_offer.slots, 3)
+            ),
             "memory_mib": int(tightest_node.allocatable("memory") // MIB),
         },
         "pod": {

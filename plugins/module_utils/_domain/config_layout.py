@@ -27,6 +27,8 @@ class Layout:
     own_keys: dict[str, str]
     # The config label of each node that has one.
     labels: dict[str, str]
+    # The hand-made key that each key of ours took over from, where there was one.
+    origins: dict[str, str] = field(default_factory=dict)
 
     def key_of(self, node: str) -> str | None:
         return self.labels.get(node, self.default_key) if self.active else None
@@ -49,7 +51,13 @@ class Layout:
         return sorted(set(self.own_keys) - {self.default_key, *self.labels.values()}) if self.active else []
 
     def copy(self) -> Layout:
-        return replace(self, configs=dict(self.configs), own_keys=dict(self.own_keys), labels=dict(self.labels))
+        return replace(
+            self,
+            configs=dict(self.configs),
+            own_keys=dict(self.own_keys),
+            labels=dict(self.labels),
+            origins=dict(self.origins),
+        )
 
 
 @dataclass
@@ -67,6 +75,22 @@ def arrange(now: Layout, intent: Intent, gpu_nodes: Sequence[str], pool_of: Mapp
         # A restarted plugin reads the default key before it sees its node's label, so there must be one.
         result = _Arranger(now, intent, gpu_nodes, pool_of).run(needs_default=True)
     return result
+
+
+def withdraw(now: Layout, gpu_nodes: Sequence[str], owns_config_map: bool) -> Arrangement:
+    """Takes each node off our keys, and back to the hand-made key that it came from, if any."""
+
+    def origin(key: str | None) -> str | None:
+        former = now.origins.get(key or "") if key in now.own_keys else key
+        return former if former in now.configs or key not in now.own_keys else None
+
+    layout = now.copy()
+    layout.default_key = origin(now.default_key)
+    moved = {node: origin(key) for node, key in now.labels.items() if key in now.own_keys}
+    layout.labels = {node: key for node, key in now.labels.items() if node not in moved}
+    layout.labels |= {node: key for node, key in moved.items() if key and key != layout.default_key}
+    layout.active = now.active and not (owns_config_map and now.configs.keys() <= now.own_keys.keys())
+    return Arrangement(layout, {node: layout.pool_of(node) for node in gpu_nodes if now.key_of(node) in now.own_keys})
 
 
 class _Arranger:
@@ -137,6 +161,12 @@ class _Arranger:
         key = self._own_key(pool)
         if (key, sharing) != (source_key, source.sharing):
             self._next.configs[key] = source.with_sharing(sharing)
+        if (
+            key not in self._next.own_keys
+            and source_key in self._now.configs
+            and (origin := self._now.origins.get(source_key) if made_for else source_key)
+        ):
+            self._next.origins[key] = origin
         self._next.own_keys[key] = pool
         self._next.active = True
         return key

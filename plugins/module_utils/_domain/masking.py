@@ -8,7 +8,7 @@ from typing import Any
 
 MASK = "********"
 _SECRET_KEY = re.compile(
-    r"pass|pwd|secret|token|credential|private|auths?$|keys?$|key[-_]?data|cert|salt|dsn|licen[sc]e", re.I
+    r"pass|pwd|secret|token|credential|private_?key|auths?$|keys?$|key[-_]?data|cert|salt|dsn|licen[sc]e", re.I
 )
 # Free text, in which anything may stand.
 _FREE_TEXT_KEY = re.compile(

@@ -31,11 +31,12 @@ def hub_table(result: Json) -> list[str]:
     return _aligned(
         [
             ["Release", f"{release['namespace']}/{release['name']}, chart {release['chart_version']}"],
-            ["BinderHub", hub["host"] or "no ingress host"],
-            ["JupyterHub", hub["hub_url"] or "no address"],
-            ["Each session", ", ".join(f"{name}: {amount}" for name, amount in hub["resources"].items())],
+            ["BinderHub", hub["url"] or "address not known"],
+            ["JupyterHub", hub["hub_url"] or "address not known"],
+            ["GPUs for", ", ".join(hub["gpu_repositories"]) or "every session"],
+            ["Each asks for", ", ".join(f"{amount} {name}" for name, amount in hub["resources"].items())],
             ["Pools", ", ".join(hub["pools"])],
-            ["Sessions", f"{hub['sessions']} live, at most {hub['quota']}"],
+            ["Sessions", f"{hub['sessions']} live" + (f", at most {hub['quota']}" if hub["quota"] else "")],
         ]
     )
 

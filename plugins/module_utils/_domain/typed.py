@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from decimal import Decimal
+from typing import Any
 
 from .._errors import BadOptionError
 from .wording import suggestion
@@ -15,6 +16,8 @@ _NUMBER = r"(\d{1,18}(?:\.\d{1,18})?|\.\d{1,18})"
 _SECONDS = {"": 1, "s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60, "h": 3600, "hour": 3600}
 _SECONDS |= {"d": 86400, "day": 86400}
 MIB = 1024**2
+# Takes an option's name and its value.
+Reader = Callable[[str, Any], Any]
 
 
 def text(value: object) -> str:
@@ -81,3 +84,25 @@ def dns_label(option: str, value: object, longest: int = 63, dots: bool = False)
         remedy = f"Use at most {longest} lower-case letters, digits and inner hyphens{' or dots' * dots}."
         raise BadOptionError(option, value, "is not a name that Kubernetes accepts", remedy)
     return name
+
+
+def one_of(*words: str, **also: str) -> Reader:
+    spellings = {re.sub("[_-]", "", word): word for word in words} | also
+    return lambda option, value: choice(option, value, spellings)
+
+
+def flag(option: str, value: object) -> bool:
+    return bool(one_of("true", "false", yes="true", on="true", no="false", off="false")(option, value) == "true")
+
+
+def some_of(*words: str) -> Reader:
+    return lambda option, value: sorted({one_of(*words)(option, word) for word in names(value)})
+
+
+def matching(pattern: str, what: str, remedy: str) -> Reader:
+    def read(option: str, value: object) -> str:
+        if not re.fullmatch(pattern, cleaned := text(value)):
+            raise BadOptionError(option, value, f"is not {what}", remedy)
+        return cleaned
+
+    return read

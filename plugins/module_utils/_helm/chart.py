@@ -44,6 +44,12 @@ class ChartSource:
         repo_url = options["chart_repo_url"]
         return cls(options["chart"].strip(), repo_url and repo_url.strip(), version and typed.text(version))
 
+    @classmethod
+    def with_default(cls, options: Mapping[str, Any], name: str, repo_url: str) -> ChartSource:
+        chart = (options["chart"] or name).strip()
+        repository = options["chart_repo_url"] or (repo_url if chart == name else None)
+        return cls.from_options({**options, "chart": chart, "chart_repo_url": repository})
+
     @property
     def local_path(self) -> str | None:
         path = os.path.expanduser(self.reference)

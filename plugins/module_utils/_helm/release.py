@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from .._clients.kubernetes import NAMESPACES, ForbiddenError
 from .._domain import masking, typed, values, versions
 from .._domain.objects import Json
 from .._domain.wording import counted, listing
-from .._errors import GpuCommonsError, MissingPrerequisiteError
+from .._errors import BadOptionError, GpuCommonsError, MissingPrerequisiteError
 from .._reconcile import Plan, Step
 from . import workloads
 from .chart import Chart, ChartSource
@@ -74,6 +74,7 @@ class Rollout:
     known_secrets: Collection[str] = ()
     # Left out of the diff.
     bookkeeping: Collection[values.Path] = ()
+    renders_offline: bool = False
 
     @property
     def values(self) -> Json:
@@ -99,9 +100,29 @@ class Rollout:
         """What the release will consist of. Rendering it refuses bad values before the first write."""
         if self.installed and not self.upgrades:
             return self.installed.objects
-        is_locked = bool(self.installed and self.installed.is_pending)
+        unchecked = self.renders_offline or bool(self.installed and self.installed.is_pending)
         with self._scrubbed_errors():
-            return self.session.helm.render(*self._address, self._fetched[1], self.values, is_locked)
+            return self.session.helm.render(*self._address, self.chart_path, self.values, unchecked)
+
+    @property
+    def chart_path(self) -> str:
+        return self._fetched[1]
+
+    def with_values(self, new_values: Json) -> Rollout:
+        """For values that depend on the chart's version. The chart is not downloaded again."""
+        other = replace(self, wanted=replace(self.wanted, values=new_values))
+        other._fetched = self._fetched
+        return other
+
+    def check_chart(self, name: str, version_option: str) -> None:
+        """For a release that must be of one chart, and that keeps its version unless one is given."""
+        reference, installed = self.source.reference, self.installed
+        if self.chart.name != name:
+            raise BadOptionError("chart", reference, f"is the chart {self.chart.name}", f"Give the chart {name}.")
+        if installed and self.changes_chart and not self.source.version:
+            problem = f"has version {self.chart.version}, and the installed release keeps {installed.chart.version}"
+            remedy = f"Set {version_option}: {self.chart.version} to change it, or give the installed chart."
+            raise BadOptionError("chart", reference, problem, remedy)
 
     def plan(self) -> Plan:
         installed = self.installed
@@ -188,7 +209,7 @@ class Rollout:
             try:
                 self.session.helm.upgrade(
                     *self._address,
-                    self._fetched[1],
+                    self.chart_path,
                     self.values,
                     is_new=self.installed is None,
                     create_namespace=create_namespace,
@@ -243,17 +264,18 @@ class Rollout:
             raise kind(masking.scrubbed(error.cause, secrets), error.remedy) from None
 
 
+def uninstall_step(session: Session, name: str, namespace: str, installed: Installed) -> Step:
+    uninstall = partial(
+        session.helm.uninstall, name, namespace, wait=session.waiting.enabled, timeout=session.waiting.timeout
+    )
+    return Step(f"Helm release {namespace}/{name}", f"chart: {installed.chart}", "", uninstall)
+
+
 def _uninstall(session: Session, wanted: WantedRelease, installed: Installed | None) -> Plan:
     absent = Plan(result={"release": None})
     if installed is None:
         return absent
-    helm, waiting = session.helm, session.waiting
-    step = Step(
-        wanted.title,
-        f"chart: {installed.chart}",
-        "",
-        lambda: helm.uninstall(wanted.name, wanted.namespace, wait=waiting.enabled, timeout=waiting.timeout),
-    )
+    step = uninstall_step(session, wanted.name, wanted.namespace, installed)
     objects = [f"{item.get('kind')} {item['metadata'].get('name')}" for item in installed.objects if "metadata" in item]
     disruption = (
         f"state: absent would uninstall {wanted.title}, with its {counted(len(objects), 'object')} ({listing(objects)})"

@@ -15,7 +15,7 @@ from .._domain.objects import Json, dig, labels_of, name_of, timestamp
 from .._domain.plugin_config import PluginConfig
 from .._domain.sharing import CONFIG_LABEL
 from .._errors import GpuCommonsError, MissingPrerequisiteError
-from .._marks import ANNOTATION_PREFIX, read_record
+from .._marks import ANNOTATION_PREFIX, OWNER_LABELS, read_record
 
 POLICIES = Resource("clusterpolicies", "nvidia.com")
 GPU_CLUSTERS = Resource("gpuclusters", "nvidia.com", "v1alpha1")
@@ -45,6 +45,10 @@ class Operator:
         return read_record(text, f"the annotation {RECORD} of ConfigMap {self.namespace}/{self.config_map_name}")
 
     @property
+    def owns_config_map(self) -> bool:
+        return self.config_map is not None and OWNER_LABELS.items() <= labels_of(self.config_map).items()
+
+    @property
     def texts(self) -> dict[str, str]:
         return dig(self.config_map, "data") or {}
 
@@ -66,6 +70,7 @@ class Operator:
             default_key=(config.get("name") and config.get("default")) or None,
             configs={key: _parse(text) for key, text in self.texts.items()},
             own_keys={key: pool for key, pool in self.record.get("keys", {}).items() if key in self.texts},
+            origins=self.record.get("origins", {}),
             labels={name: key for name, node in nodes.items() if (key := labels_of(node).get(CONFIG_LABEL))},
         )
 

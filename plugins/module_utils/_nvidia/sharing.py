@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from .._clients.kubernetes import Kubernetes
 from .._domain import capacity, node_offers, sharing_risks
-from .._domain.config_layout import arrange
+from .._domain.config_layout import arrange, withdraw
 from .._domain.objects import Json, is_ready, labels_of
 from .._domain.sharing import CONFIG_LABEL, Intent
 from .._domain.wording import listing
 from .._errors import GpuCommonsError, MissingPrerequisiteError
-from .._reconcile import Plan
+from .._reconcile import Plan, Step
 from .._waiting import Waiting
 from . import cluster
 from .change import Change
@@ -21,7 +22,28 @@ from .verification import await_targets
 
 
 def plan(kube: Kubernetes, intent: Intent, waiting: Waiting) -> Plan:
-    change = _read_change(kube, intent)
+    return _plan(kube, _read_change(kube, intent), waiting, Writer.tidying)
+
+
+def removal_plan(kube: Kubernetes, waiting: Waiting) -> Plan:
+    operator = cluster.find_operator(kube)
+    if operator is None:
+        return Plan(result=capacity.EMPTY_REPORT)
+    all_nodes = cluster.read_nodes(kube)
+    nodes, now = (
+        {name: node for name, node in all_nodes.items() if node_offers.has_gpus(node)},
+        operator.layout(all_nodes),
+    )
+    arrangement = withdraw(now, list(nodes), operator.owns_config_map)
+    return _plan(
+        kube,
+        Change(operator, nodes, read_operands(kube, operator.namespace), now, arrangement),
+        waiting,
+        Writer.removal,
+    )
+
+
+def _plan(kube: Kubernetes, change: Change, waiting: Waiting, tidying: Callable[[Writer], list[Step]]) -> Plan:
     holders = cluster.read_holders(kube)
     platform = cluster.read_platform(kube, change.operator)
     writer = Writer(kube, change, waiting)
@@ -48,7 +70,7 @@ def plan(kube: Kubernetes, intent: Intent, waiting: Waiting) -> Plan:
     return replace(
         unverified,
         verify=lambda: report(await_targets(kube, change, waiting, wrote=any(stages))),
-        tidying=writer.tidying(),
+        tidying=tidying(writer),
     )
 
 

@@ -45,6 +45,18 @@ class Writer:
         before = _show({key: self._operator.texts[key] for key in unused})
         return [Step(f"{self._title}: remove {', '.join(unused)}", before, "", partial(self._remove_keys, unused))]
 
+    def removal(self) -> list[Step]:
+        """Our own ConfigMap goes whole once the policy no longer names it."""
+        config_map = self._operator.config_map
+        if self._change.layout.active or config_map is None or not self._operator.owns_config_map:
+            return self.tidying()
+        self.permissions.append(("delete", self._config_maps, self._operator.config_map_name))
+        return [
+            Step(
+                self._title, _show(self._operator.texts), "", partial(self._kube.delete, self._config_maps, config_map)
+            )
+        ]
+
     def _write_keys(self) -> Iterator[Step]:
         import yaml
 
@@ -59,7 +71,7 @@ class Writer:
         self._need_config_map()
         # Stored with the edit itself, so that a run killed before the restarts leaves word of them to the next.
         stale_pods = sorted(map(short_uid, self._change.restarts))
-        record = write_record({"keys": layout.own_keys, "stale_pods": stale_pods})
+        record = write_record({"keys": layout.own_keys, "origins": layout.origins, "stale_pods": stale_pods})
         before = _show({key: text for key, text in self._operator.texts.items() if key in written})
         yield Step(self._title, before, _show(written), partial(self._store, self._operator, written, record))
 
@@ -71,7 +83,7 @@ class Writer:
         else:
             self.permissions.append(("patch", self._config_maps, self._operator.config_map_name))
 
-    def _store(self, operator: Operator, data: Json, record: str) -> None:
+    def _store(self, operator: Operator, data: Json, record: str | None) -> None:
         metadata: Json = {"annotations": {RECORD: record}}
         if operator.config_map is None:
             metadata |= {"name": operator.config_map_name, "labels": OWNER_LABELS}
@@ -87,7 +99,9 @@ class Writer:
         unused = [key for key in layout.unused_own_keys() if key in candidates]
         if unused:
             kept = {key: pool for key, pool in layout.own_keys.items() if key not in unused}
-            self._store(operator, dict.fromkeys(unused), write_record(operator.record | {"keys": kept}))
+            origins = {key: origin for key, origin in layout.origins.items() if key in kept}
+            record = write_record(operator.record | {"keys": kept, "origins": origins}) if kept else None
+            self._store(operator, dict.fromkeys(unused), record)
 
     def _point_policy(self) -> Iterator[Step]:
         if not self._change.repoints_policy:
@@ -99,8 +113,13 @@ class Writer:
         yield Step(
             f"ClusterPolicy {name}",
             "\n".join(f"devicePlugin.config.{key}: {present[key]}" for key in config if present.get(key)),
-            "\n".join(f"devicePlugin.config.{key}: {value}" for key, value in config.items()),
-            partial(self._kube.patch, POLICIES, name, {"spec": {"devicePlugin": {"config": config}}}),
+            "\n".join(f"devicePlugin.config.{key}: {value}" for key, value in config.items() if value),
+            partial(
+                self._kube.patch,
+                POLICIES,
+                name,
+                {"spec": {"devicePlugin": {"config": config if source.config_map else None}}},
+            ),
         )
 
     def _label(self, node: str, key: str | None) -> Step:

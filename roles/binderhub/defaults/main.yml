@@ -3,3 +3,4 @@
 binderhub_kubeconfig: "{{ gpu_commons_kubeconfig | default('') }}"
 binderhub_context: "{{ gpu_commons_context | default('') }}"
 binderhub_allow_disruption: "{{ gpu_commons_allow_disruption | default(false, true) }}"
+binderhub_smoke_test: true

@@ -5,12 +5,12 @@ argument_specs:
     description:
       - Applies the intent, warns of installed hubs that it makes stale, and ends with a table of the slots.
       - It leaves the result of M(gpu_commons.binderhub.nvidia_sharing) in C(gpu_sharing_result).
-    options:
+    options: &options
       gpu_sharing_platform:
         description: What shares the GPUs.
         type: str
-        default: nvidia
         choices: [nvidia]
+        default: nvidia
       gpu_sharing_strategy:
         description: >-
           V(time-slicing) or V(none), for every GPU node that is in no pool. Left out, those nodes stay as they are.
@@ -56,3 +56,6 @@ argument_specs:
       gpu_sharing_wait_timeout:
         description: How long each wait may take, in seconds or like V(15m). Ten minutes unless set.
         type: raw
+  teardown:
+    short_description: Remove the sharing that this role set up
+    options: *options

@@ -9,9 +9,9 @@ from ..objects import Json, created_at, dig, name_of
 from ..values import get
 from ..wording import counted, listing
 from .layers import IDLE_TIMEOUT, MAX_AGE
+from .login import AUTHENTICATOR
 
 _CHART_DEFAULTS = {MAX_AGE: 0, IDLE_TIMEOUT: 3600}
-_AUTHENTICATOR = "jupyterhub.hub.config.JupyterHub.authenticator_class"
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class HubState:
 
     @property
     def has_login(self) -> bool:
-        authenticator = str(get(self.values, _AUTHENTICATOR)).lower()
+        authenticator = str(get(self.values, AUTHENTICATOR)).lower()
         lets_anyone_in = any(word in authenticator for word in ("dummy", "tmp"))
         has_password = get(self.values, "jupyterhub.hub.config.DummyAuthenticator.password")
         return bool(get(self.values, "config.BinderHub.auth_enabled") and (has_password or not lets_anyone_in))
@@ -52,15 +52,15 @@ def disruptions(old: HubState, new: HubState, sessions: Sequence[Json], now: flo
     if not sessions:
         return
     if old.chart != new.chart:
-        yield f"the chart would change from {old.chart} to {new.chart} under {_named(sessions)}"
+        yield f"the chart would change from {old.chart} to {new.chart} under {named_sessions(sessions)}"
     elif any(new.proxies.get(name) != template for name, template in old.proxies.items()):
-        yield f"the proxy would restart, which cuts the connections of {_named(sessions)}"
+        yield f"the proxy would restart, which cuts the connections of {named_sessions(sessions)}"
     # The cluster does not show when a session was last active, so one that is old enough may also be idle.
     for option, path, verb in (("cull_max_age", MAX_AGE, "would"), ("cull_timeout", IDLE_TIMEOUT, "could")):
         limit = new.cull_limit(path)
         if limit < old.cull_limit(path) and (older := [pod for pod in sessions if now - created_at(pod) > limit]):
-            yield f"{option} of {limit:.0f} s {verb} end {_named(older)} at once"
+            yield f"{option} of {limit:.0f} s {verb} end {named_sessions(older)} at once"
 
 
-def _named(sessions: Sequence[Json]) -> str:
+def named_sessions(sessions: Sequence[Json]) -> str:
     return f"{counted(len(sessions), 'live session')} ({listing([name_of(pod) for pod in sessions])})"

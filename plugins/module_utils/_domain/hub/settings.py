@@ -2,134 +2,121 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from ..._errors import BadOptionError, GpuCommonsError
-from .. import typed, values
+from ..._errors import BadOptionError
+from .. import typed
 from ..objects import Json
+from ..typed import Reader, one_of
 from ..wording import suggestion
-from . import spawner
+from . import readers
+from .readers import Address, GpuRule
+from .repositories import Pattern
 
-_LABEL = r"[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?"
-_HOST = rf"{_LABEL}(\.{_LABEL})*"
-# The chart's schema checks the rest of the user's values, but we read these first.
-_READ_BY_US: dict[str, type] = {
-    f"{spawner.SINGLEUSER}.extraResource.limits": dict,
-    f"{spawner.SINGLEUSER}.nodeSelector": dict,
-    "config.BinderHub.hub_url": str,
-    "config.BinderHub.image_prefix": str,
-    "ingress.hosts": list,
-}
+MOST_SESSIONS = 10**6
+_NODE_PORT = readers.number(1, 65535)
+_IMAGE = typed.matching(r"[\w./:-]+(:[\w.-]+|@sha256:[0-9a-f]{64})", "an image with a tag", "Write it like name:tag.")
+_SHA256 = typed.matching("[0-9a-fA-F]{64}", "a SHA-256 checksum", "Give the 64 characters that sha256sum prints.")
 
 
-@dataclass(frozen=True)
-class Address:
-    host: str
-    # Only where the user wrote one.
-    scheme: str | None
+def _setting(read: Reader, remembered: bool = True) -> Any:
+    """A remembered setting is stored in the hub's record, since values are worked out from several at once.
 
-
-def _address(option: str, value: object) -> Address:
-    match = re.fullmatch(rf"((?P<scheme>https?)://)?(?P<host>{_HOST})\.?/?", typed.text(value).lower())
-    if not match or match["host"].replace(".", "").isdecimal():
-        remedy = "Give a DNS name like binder.example.org, with no port or path."
-        raise BadOptionError(option, value, "is not a host name", remedy)
-    return Address(match["host"], match["scheme"])
-
-
-def _image_prefix(option: str, value: object) -> str:
-    prefix = typed.text(value)
-    if not re.fullmatch(rf"{_HOST}(:\d+)?(/[a-z0-9][a-z0-9._-]*)*/([a-z0-9][a-z0-9._-]*)?", prefix.replace("_", "-")):
-        remedy = "Write it in lower case and with no scheme, like registry.example.org/binder/r2d- or account/r2d-."
-        raise BadOptionError(option, value, "cannot begin an image's name", remedy)
-    return prefix
-
-
-def _registry_url(option: str, value: object) -> str:
-    url = typed.text(value)
-    if not re.fullmatch(r"(https?://)?[\w.-]+(:\d+)?(/[\w./-]*)?", url):
-        # The value is not shown, since a login may be part of it.
-        raise GpuCommonsError(f"{option}: the value is not a plain URL.", "Write it like https://registry.example.org.")
-    return url if "://" in url else f"https://{url}"
-
-
-def _mapping(option: str, value: object) -> Json:
-    if not isinstance(value, Mapping):
-        raise GpuCommonsError(f"{option}: the value is not a dict.", "Give names and their values.")
-    return dict(value)
-
-
-def _environment(option: str, value: object) -> dict[str, str]:
-    variables = _mapping(option, value)
-    for name, content in variables.items():
-        if not re.fullmatch(r"[A-Za-z_][\w.-]*", str(name), re.ASCII):
-            raise BadOptionError(option, name, "cannot name an environment variable", "Use letters, digits and '_'.")
-        if not isinstance(content, str | int | float):
-            raise BadOptionError(option, name, "has a value that is not text", "Quote the value.")
-    return {name: spawner.literal_variable(content) for name, content in variables.items()}
-
-
-def _own_values(option: str, value: object) -> Json:
-    tree = _mapping(option, value)
-    for path, kind in _READ_BY_US.items():
-        if not isinstance(values.get(tree, path), kind | None):
-            raise GpuCommonsError(
-                f"{option}: {path} is not a {kind.__name__}.", "Give it as the chart's reference does."
-            )
-    return spawner.mended(tree)
-
-
-def _setting(read: Callable[[str, Any], object]) -> Any:
-    return field(default=None, repr=False, metadata={"read": read})
+    The others stand in the values themselves. A secret is never remembered.
+    """
+    return field(default=None, repr=False, metadata={"read": read, "remembered": remembered})
 
 
 @dataclass(frozen=True)
 class Settings:
     """None means left out."""
 
-    pools: list[str] | None = _setting(lambda _option, value: typed.names(value))
-    host: Address | None = _setting(_address)
-    hub_host: Address | None = _setting(_address)
-    ingress_class: str | None = _setting(lambda option, value: typed.dns_label(option, value, dots=True))
-    image_prefix: str | None = _setting(_image_prefix)
-    registry_url: str | None = _setting(_registry_url)
-    registry_username: str | None = _setting(lambda _option, value: str(value).strip())
-    registry_password: str | None = _setting(lambda _option, value: str(value))
-    builder: str | None = _setting(lambda option, value: typed.choice(option, value, {"dind": "dind", "pink": "pink"}))
-    session_cpu: float | None = _setting(typed.cpu_cores)
-    session_cpu_guarantee: float | None = _setting(typed.cpu_cores)
-    session_memory: int | None = _setting(typed.memory_bytes)
-    session_memory_guarantee: int | None = _setting(typed.memory_bytes)
-    session_shm: int | None = _setting(typed.memory_bytes)
-    session_env: dict[str, str] | None = _setting(_environment)
-    cull_max_age: int | None = _setting(typed.seconds)
-    cull_timeout: int | None = _setting(lambda option, value: typed.seconds(option, value, 1))
+    pools: list[str] | None = _setting(readers.names)
+    gpu_repositories: list[GpuRule] | None = _setting(readers.gpu_rules)
+    allowed_repositories: list[Pattern] | None = _setting(readers.patterns)
+    max_sessions: int | None = _setting(readers.number(0, MOST_SESSIONS))
+    per_repo_quota: int | None = _setting(readers.number(0, MOST_SESSIONS))
+
+    exposure: str | None = _setting(one_of("ingress", "load-balancer", "node-port"))
+    host: Address | None = _setting(readers.address)
+    hub_host: Address | None = _setting(readers.address)
+    ingress_class: str | None = _setting(readers.object_name)
+    load_balancer_ip: str | None = _setting(readers.ip_address)
+    hub_load_balancer_ip: str | None = _setting(readers.ip_address)
+    node_port: int | None = _setting(_NODE_PORT)
+    hub_node_port: int | None = _setting(_NODE_PORT)
+    tls: str | None = _setting(one_of("none", "cert-manager", "certificate", "proxy", false="none", off="none"))
+    tls_issuer: str | None = _setting(readers.object_name)
+    tls_email: str | None = _setting(typed.matching(r"\S+@\S+\.\S+", "an e-mail address", "Give one that you read."))
+    tls_secret: str | None = _setting(readers.object_name)
+
+    image_prefix: str | None = _setting(readers.image_prefix)
+    registry: str | None = _setting(one_of("docker-hub", "artifact-registry", "microk8s", "other"))
+    registry_url: str | None = _setting(readers.url)
+    registry_username: str | None = _setting(readers.trimmed, remembered=False)
+    registry_password: str | None = _setting(readers.verbatim, remembered=False)
+    registry_private: bool | None = _setting(typed.flag)
+    builder: str | None = _setting(one_of("dind", "pink"), remembered=False)
+    builder_image: str | None = _setting(_IMAGE, remembered=False)
+    builder_mtu: int | None = _setting(readers.number(576, 9216))
+    builder_node_selector: dict[str, str] | None = _setting(readers.labels)
+
+    login: str | None = _setting(one_of("none", "github", "oauth", false="none", off="none", anonymous="none"))
+    login_client_id: str | None = _setting(readers.trimmed)
+    login_client_secret: str | None = _setting(readers.verbatim, remembered=False)
+    login_authorize_url: str | None = _setting(readers.url)
+    login_token_url: str | None = _setting(readers.url)
+    login_userdata_url: str | None = _setting(readers.url)
+    login_username_claim: str | None = _setting(readers.trimmed)
+    login_users: list[str] | None = _setting(readers.names)
+    login_groups: list[str] | None = _setting(readers.names)
+    login_admins: list[str] | None = _setting(readers.names)
+    login_allow_all: bool | None = _setting(typed.flag)
+
+    session_cpu: float | None = _setting(typed.cpu_cores, remembered=False)
+    session_cpu_guarantee: float | None = _setting(typed.cpu_cores, remembered=False)
+    session_memory: int | None = _setting(typed.memory_bytes, remembered=False)
+    session_memory_guarantee: int | None = _setting(typed.memory_bytes, remembered=False)
+    session_shm: int | None = _setting(typed.memory_bytes, remembered=False)
+    session_env: dict[str, str] | None = _setting(readers.environment, remembered=False)
+    session_egress: list[Json] | None = _setting(readers.egress)
+    start_timeout: int | None = _setting(lambda option, value: typed.seconds(option, value, 1))
+    cull_max_age: int | None = _setting(typed.seconds, remembered=False)
+    cull_timeout: int | None = _setting(lambda option, value: typed.seconds(option, value, 1), remembered=False)
+
+    graphics: list[str] | None = _setting(typed.some_of("vulkan", "opengl"))
+    vulkan_host_mount: bool | None = _setting(typed.flag)
+    virtualgl_version: str | None = _setting(typed.matching(r"\d+(\.\d+)+", "a version", "Write it like '3.1.4'."))
+    virtualgl_sha256: str | None = _setting(_SHA256)
+    virtualgl_url: str | None = _setting(readers.url)
+    virtualgl_installer_image: str | None = _setting(_IMAGE)
+    virtualgl_preload: bool | None = _setting(typed.flag)
+
     # The files' content, merged in order.
-    values_files: Json | None = _setting(_own_values)
-    extra_values: Json | None = _setting(_own_values)
+    values_files: Json | None = _setting(readers.own_values, remembered=False)
+    extra_values: Json | None = _setting(readers.own_values, remembered=False)
+
+    as_typed: Json = field(default_factory=dict, repr=False)
 
     @classmethod
     def names(cls) -> list[str]:
-        return [item.name for item in fields(cls)]
+        return [item.name for item in fields(cls) if item.metadata]
 
     @classmethod
-    def read(cls, given: Mapping[str, Any], shown_as: Mapping[str, str] | None = None) -> Settings:
-        """`shown_as` has the name by which the caller knows a setting, where that differs."""
-        readers = {item.name: item.metadata["read"] for item in fields(cls)}
-        for name in given:
-            if name not in readers:
-                raise BadOptionError(
-                    "settings", name, "is not a setting", suggestion(str(name).removeprefix("binderhub_"), readers)
-                )
-        present = {name: value for name, value in given.items() if value is not None and str(value).strip()}
-        settings = cls(
-            **{name: readers[name]((shown_as or {}).get(name, name), value) for name, value in present.items()}
-        )
-        if settings.host and settings.hub_host and settings.host.host == settings.hub_host.host:
+    def read(cls, given: Mapping[str, Any]) -> Settings:
+        read = {item.name: item.metadata["read"] for item in fields(cls) if item.metadata}
+        for name in given.keys() - read.keys():
             raise BadOptionError(
-                "hub_host", given["hub_host"], "is BinderHub's own host name too", "Give the two their own names."
+                "settings", name, "is not a setting", suggestion(name.removeprefix("binderhub_"), read)
             )
-        return settings
+        present = {name: value for name, value in given.items() if value is not None and str(value).strip()}
+        return cls(**{name: read[name](name, value) for name, value in present.items()}, as_typed=present)
+
+    def on_top_of(self, remembered: Json) -> Settings:
+        return Settings.read(remembered | self.as_typed)
+
+    def to_remember(self) -> Json:
+        names = {item.name for item in fields(self) if item.metadata.get("remembered")}
+        return {name: value for name, value in self.as_typed.items() if name in names}

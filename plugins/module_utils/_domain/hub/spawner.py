@@ -10,6 +10,11 @@ from .. import typed, values
 from ..objects import Json
 
 SINGLEUSER = "jupyterhub.singleuser"
+LIMITS = f"{SINGLEUSER}.extraResource.limits"
+GUARANTEES = f"{SINGLEUSER}.extraResource.guarantees"
+TOLERATIONS = f"{SINGLEUSER}.extraTolerations"
+AFFINITY = f"{SINGLEUSER}.extraNodeAffinity.required"
+VISIBLE_DEVICES = "NVIDIA_VISIBLE_DEVICES"
 # KubeSpawner runs each text under these through str.format.
 _FORMATTED = (
     "extraEnv",

@@ -26,7 +26,14 @@ metadata:
 spec:
   type: {{ .service.type }}
   selector: {component: {{ .component }}}
-  ports: [{port: 80}]
+  {{- with .service.loadBalancerIP }}
+  loadBalancerIP: {{ . }}
+  {{- end }}
+  ports:
+    - port: 80
+      {{- with .service.nodePort | default (dig "nodePorts" "http" nil .service) }}
+      nodePort: {{ . }}
+      {{- end }}
 {{- end }}
 
 {{- define "lab.ingress" -}}
@@ -35,7 +42,9 @@ apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
   name: {{ .name }}
+  annotations: {{ toJson .ingress.annotations }}
 spec:
+  tls: {{ toJson .ingress.tls }}
   {{- with .ingress.ingressClassName }}
   ingressClassName: {{ quote . }}
   {{- end }}

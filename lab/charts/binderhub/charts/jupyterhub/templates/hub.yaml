@@ -8,7 +8,7 @@ data:
 ---
 {{ include "lab.deployment" (dict "name" "hub" "image" .Values.hub.image "restartOn" .Values) }}
 ---
-{{ include "lab.deployment" (dict "name" "proxy" "image" .Values.proxy.chp.image "restartOn" (list (include "lab.proxyToken" .) .Values.proxy.chp)) }}
+{{ include "lab.deployment" (dict "name" "proxy" "image" .Values.proxy.chp.image "restartOn" (list (include "lab.proxyToken" .) .Values.proxy.chp (dig "imagePullSecret" "create" false .Values.AsMap))) }}
 ---
 {{ include "lab.service" (dict "name" "proxy-public" "component" "proxy" "service" .Values.proxy.service) }}
 ---

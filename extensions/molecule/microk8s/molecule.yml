@@ -1,0 +1,4 @@
+---
+scenario:
+  name: microk8s
+  test_sequence: [prepare, converge, idempotence, verify]

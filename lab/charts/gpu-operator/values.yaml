@@ -1,0 +1,5 @@
+driver: {enabled: true}
+toolkit: {enabled: true, env: []}
+mig: {strategy: single}
+devicePlugin:
+  config: {name: "", default: ""}

@@ -1,0 +1,16 @@
+---
+- name: Remove the hub
+  ansible.builtin.import_role:
+    name: gpu_commons.binderhub.binderhub
+    tasks_from: teardown
+
+- name: Remove the sharing
+  ansible.builtin.import_role:
+    name: gpu_commons.binderhub.gpu_sharing
+    tasks_from: teardown
+
+- name: Remove the GPU operator
+  ansible.builtin.import_role:
+    name: gpu_commons.binderhub.gpu_operator
+    tasks_from: teardown
+  when: "'operator' in __teardown_also"

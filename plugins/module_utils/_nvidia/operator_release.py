@@ -1,0 +1,170 @@
+"""The plans of gpu_operator_release."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+from .._clients.kubernetes import NAMESPACES, Kubernetes, Resource
+from .._domain import node_offers, operator_values, typed, values, versions
+from .._domain.objects import Json, dig, is_ready, labels_of, name_of
+from .._domain.pods import why_not_ready
+from .._domain.wording import listing
+from .._errors import GpuCommonsError
+from .._helm.chart import ChartSource
+from .._helm.installed import Installed, read_installed
+from .._helm.release import Rollout, WantedRelease, uninstall_step
+from .._helm.session import Session
+from .._marks import ANNOTATION_PREFIX
+from .._reconcile import Plan, Step
+from . import cluster
+from .operands import PLUGIN, read_operands
+
+CHART_NAME = DEFAULT_NAMESPACE = "gpu-operator"
+CHART_REPOSITORY = "https://helm.ngc.nvidia.com/nvidia"
+CHART_VERSION = "v26.7.0"
+CRDS = Resource("customresourcedefinitions", "apiextensions.k8s.io")
+
+
+@dataclass(frozen=True)
+class WantedOperator:
+    source: ChartSource
+    namespace: str
+    driver: str | None
+    values: Json = field(repr=False)
+
+    @classmethod
+    def from_options(cls, options: Mapping[str, Any]) -> WantedOperator:
+        return cls(
+            ChartSource.with_default(options, CHART_NAME, CHART_REPOSITORY),
+            typed.dns_label("namespace", options["namespace"] or DEFAULT_NAMESPACE),
+            options["driver"] and typed.choice("driver", options["driver"], {"host": "host", "operator": "operator"}),
+            options["values"] or {},
+        )
+
+
+def plan(session: Session, wanted: WantedOperator) -> Plan:
+    kube, (name, namespace, installed) = session.kube, _find(session, wanted.namespace)
+    operator, nodes = cluster.find_operator(kube), cluster.read_nodes(kube)
+    asked = values.merged(operator_values.for_driver(wanted.driver), wanted.values)
+    if installed is None and operator is not None:
+        if wanted.source.version or wanted.values:
+            cause = f"The GPU operator in {operator.namespace} is no Helm release, so it cannot be changed from here."
+            raise GpuCommonsError(
+                cause, "Change it with the tool that installed it, and leave chart_version and values out."
+            )
+        return Plan(result={"release": None}, verify=partial(_verify, session, {}))
+
+    # The chart that is there is kept without a look at any other, unless something is asked of it.
+    is_asked = (
+        not installed
+        or installed.status != "deployed"
+        or wanted.source.version
+        or not operator_values.holds(installed.values, asked)
+    )
+    source = wanted.source if is_asked else ChartSource(CHART_NAME, CHART_REPOSITORY, None)
+    release = WantedRelease(name, namespace, source, None)
+    rollout = Rollout(session, release, source, installed, CHART_VERSION)
+    rollout.check_chart(CHART_NAME, "gpu_operator_version")
+    if rollout.upgrades or (installed and not operator_values.holds(installed.values, asked)):
+        is_microk8s = any("microk8s.io/cluster" in labels_of(node) for node in nodes.values())
+        new_values = operator_values.compose(
+            installed.values if installed else {},
+            operator.policy if operator else None,
+            asked,
+            rollout.chart.version,
+            is_microk8s,
+        )
+        rollout = rollout.with_values(new_values)
+
+    crds = _crd_steps(kube, rollout) if rollout.changes_chart else []
+    # Until its CRDs are there, the cluster would refuse a dry run of the chart.
+    rollout.renders_offline = installed is None or bool(crds)
+    base = rollout.plan()
+    disruptions = list(base.disruptions)
+    if installed and installed.good_revision and rollout.upgrades:
+        pods = [holder.pod for holder in cluster.read_holders(kube)]
+        disruptions.append(
+            f"upgrading the GPU operator ({installed.chart.version} to {rollout.chart.version}) restarts the container "
+            f"toolkit, and perhaps the driver, on each GPU node{f', under {listing(pods)}' if pods else ''}"
+        )
+    before = {name: node_offers.amounts(node, "allocatable") for name, node in nodes.items()} if installed else {}
+    return replace(
+        base,
+        stages=[crds, *base.stages],
+        disruptions=disruptions,
+        verify=lambda: base.verify() | _verify(session, before),
+    )
+
+
+def removal_plan(session: Session) -> Plan:
+    name, namespace, installed = _find(session, DEFAULT_NAMESPACE)
+    absent = Plan(result={"release": None})
+    if installed is None:
+        return absent
+    addon_mark = dig(
+        session.kube.get(NAMESPACES, "kube-system"), "metadata", "annotations", f"{ANNOTATION_PREFIX}/addon-nvidia"
+    )
+    if not addon_mark and name not in [item["name"] for item in session.helm.releases(namespace, only_ours=True)]:
+        return replace(
+            absent, warnings=[f"The GPU operator in {namespace} stays, since this collection did not install it."]
+        )
+    pods = [holder.pod for holder in cluster.read_holders(session.kube)]
+    return replace(
+        absent,
+        stages=[[uninstall_step(session, name, namespace, installed)]],
+        disruptions=[f"removing the GPU operator takes the GPUs from {listing(pods)}"] if pods else [],
+    )
+
+
+def _find(session: Session, namespace: str) -> tuple[str, str, Installed | None]:
+    found = [item for item in session.helm.releases(None) if versions.split_chart(item["chart"])[0] == CHART_NAME]
+    if not found:
+        return CHART_NAME, namespace, None
+    name, namespace = found[0]["name"], found[0]["namespace"]
+    return name, namespace, read_installed(session, name, namespace)
+
+
+def _crd_steps(kube: Kubernetes, rollout: Rollout) -> list[Step]:
+    """Helm installs a chart's CRDs once, and never upgrades them."""
+    after = f"as in chart {rollout.chart.version}"
+    return [
+        Step(f"CustomResourceDefinition {name_of(crd)}", "as installed", after, partial(kube.apply, CRDS, crd))
+        for crd in rollout.session.helm.crds(rollout.chart_path)
+    ]
+
+
+def _verify(session: Session, before: dict[str, dict[str, int]]) -> Json:
+    if session.waiting.enabled:
+        remedy = "Look at the operator's pods on those nodes."
+        session.waiting.until(lambda: _pending(session.kube, before), "the GPU operator's slots", remedy)
+    return {}
+
+
+def _pending(kube: Kubernetes, before: dict[str, dict[str, int]]) -> list[str]:
+    operator = cluster.find_operator(kube)
+    if operator is None:
+        return ["no ClusterPolicy is active"]
+    pods, nodes = read_operands(kube, operator.namespace), cluster.read_nodes(kube)
+    gpu_nodes = {
+        name: node
+        for name, node in nodes.items()
+        if is_ready(node) and (node_offers.has_gpus(node) or before.get(name))
+    }
+    if not gpu_nodes:
+        return ["the operator has found no GPU node"]
+    # The slots count only once they come from the plugin that the policy now names.
+    version = dig(operator.policy, "spec", "devicePlugin", "version") or ""
+    rolls = dig(operator.policy, "spec", "daemonsets", "updateStrategy") != "OnDelete"
+    reasons = []
+    for name, node in gpu_nodes.items():
+        pod, slots = pods.get(name, {}).get(PLUGIN), node_offers.amounts(node, "allocatable")
+        if not pod or (rolls and version not in pod["spec"]["containers"][0]["image"]):
+            reasons.append(f"{name} has no device plugin {version}".strip())
+        elif reason := why_not_ready(pod):
+            reasons.append(f"{name} has the pod {name_of(pod)}, which {reason}")
+        elif not slots or any(slots.get(resource, 0) < count for resource, count in before.get(name, {}).items()):
+            reasons.append(f"{name} has {sum(slots.values())} slots, and had {sum(before.get(name, {}).values())}")
+    return reasons
