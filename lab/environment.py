@@ -19,6 +19,7 @@ from lab.waiting import LabError, until
 THREE_T4_NODES = [Machine().node(f"gpu-{number}") for number in (1, 2, 3)]
 # Settings of the user's that would send a lab run to a real cluster, or change what it does.
 FOREIGN_VARIABLES = ("K8S_AUTH_", "KUBE", "HELM_", "ANSIBLE_", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY")
+INGRESS_CLASSES = "/apis/networking.k8s.io/v1/ingressclasses"
 NAMESPACED = {
     "/apis/apps/v1": ("deployments", "replicasets", "daemonsets", "statefulsets"),
     "/apis/networking.k8s.io/v1": ("ingresses",),
@@ -49,7 +50,7 @@ class Lab:
             (self.folder / "helm").symlink_to(helm)
             chart.binderhub(self.chart)
             control_plane.start(self.folder, self.processes)
-            gpu_operator.install(self.api)
+            self._furnish()
             self.processes.start("simulator", [sys.executable, "-m", "lab.simulator", self.folder])
             self.add_nodes(THREE_T4_NODES)
         except BaseException:
@@ -78,7 +79,7 @@ class Lab:
     def reset(self, nodes: list[Json] = THREE_T4_NODES) -> None:
         """Back to an untouched operator on new nodes, far sooner than a restart."""
         self.clear()
-        gpu_operator.install(self.api)
+        self._furnish()
         self.add_nodes(nodes)
 
     def reset_without_operator(self, nodes: list[Json] = THREE_T4_NODES) -> None:
@@ -105,7 +106,7 @@ class Lab:
             if crd["spec"]["names"]["kind"] != "ClusterPolicy":
                 api.delete(f"{CRDS}/{crd['metadata']['name']}")
         api.delete("/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/guest")
-        api.delete("/apis/networking.k8s.io/v1/ingressclasses")
+        api.delete(INGRESS_CLASSES)
         api.patch("/api/v1/namespaces/kube-system", {"metadata": {"annotations": None}})
         until(
             lambda: (
@@ -144,6 +145,12 @@ class Lab:
             "ANSIBLE_REMOTE_TMP": str(self.folder / "home" / "tasks"),
             **{f"HELM_{kind}_HOME": str(self.folder / "home" / "helm") for kind in ("CACHE", "CONFIG", "DATA")},
         }
+
+    def _furnish(self) -> None:
+        """What a cluster that is ready for the two main playbooks has."""
+        gpu_operator.install(self.api)
+        default = {"name": "public", "annotations": {"ingressclass.kubernetes.io/is-default-class": "true"}}
+        self.api.ensure(INGRESS_CLASSES, {"metadata": default, "spec": {"controller": "traefik.io/ingress-controller"}})
 
 
 def slots(node: Json) -> dict[str, int]:

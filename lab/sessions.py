@@ -81,7 +81,7 @@ def refusal(pod: Json) -> str:
 
 def describe(pods: list[Json]) -> str:
     return "\n".join(
-        f"{pod['metadata']['name']:<22}{pod['status']['phase']:<9}{pod['spec'].get('nodeName') or refusal(pod)}"
+        f"{pod['metadata']['name']:<30}{pod['status']['phase']:<9}{pod['spec'].get('nodeName') or refusal(pod)}"
         for pod in pods
     )
 

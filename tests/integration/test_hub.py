@@ -140,12 +140,11 @@ def test_own_values_win_in_order_and_no_secret_shows(lab, ansible, by_hand, tmp_
     first[FIT].assert_warned("override what the capacity asks for", "config.LaunchQuota.total_quota")
     second = run("narwhal", binderhub_extra_values={})
 
-    assert second[FIT].diff.splitlines() == [
-        *("config.BinderHub.about_message: ******** (old)", "config.BinderHub.banner_message: ******** (old)"),
-        *("config.LaunchQuota.total_quota: 50", "registry.password: ******** (old)", "=>"),
-        *("config.BinderHub.about_message: ******** (new)", "config.BinderHub.banner_message: ******** (new)"),
-        *("config.LaunchQuota.total_quota: 3", "registry.password: ******** (new)"),
-    ]
+    masked = ["config.BinderHub.about_message", "config.BinderHub.banner_message"]
+    masked += ["jupyterhub.imagePullSecret.password", "registry.password"]
+    for side, (age, quota) in zip(second[FIT].diff.split("=>\n"), (("old", 50), ("new", 3)), strict=True):
+        lines = {f"config.LaunchQuota.total_quota: {quota}", *(f"{key}: ******** ({age})" for key in masked)}
+        assert set(side.splitlines()) == lines
     assert [secret for secret in ("walrus", "narwhal") if secret in first.output + second.output] == []
     values = by_hand.values("binderhub", "binderhub")
     binder, singleuser = values["config"]["BinderHub"], values["jupyterhub"]["singleuser"]

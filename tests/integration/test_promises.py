@@ -65,6 +65,7 @@ def cases(lab):
             },
             bad_input=[
                 ({"session_memory": "8"}, ["session_memory", "'8'", "unit", "8Gi"]),
+                ({"ingress_class": "nginx"}, ["ingress_class", "'nginx'", "public"]),
                 ({"hub_host": None}, ["binderhub_hub_host"]),
                 ({"capacity": []}, ["capacity", "no GPU slots", "share_gpus"]),
                 ({"values_files": ["absent.yml"]}, ["values_files", "'absent.yml'", "not a readable file"]),
