@@ -31,6 +31,7 @@ class HubServer:
     requests: int = 0
     # As with the chart's `singleuser.events`.
     relays_events: bool = True
+    build_log: list[str] = field(default_factory=list)
     built: set[str] = field(default_factory=set)
     # By user, the session's token and its pod.
     servers: dict[str, tuple[str, Json]] = field(default_factory=dict)
@@ -56,6 +57,7 @@ class HubServer:
             yield from (
                 {"phase": phase, "message": f"{phase} {url}\n"} for phase in ("waiting", "fetching", "building")
             )
+            yield from ({"phase": "building", "message": line} for line in self.build_log)
             if url.endswith("broken"):
                 yield {"phase": "failure", "message": "The command returned a non-zero code: 1"}
                 return

@@ -30,13 +30,7 @@ class ActionModule(live_progress.ActionModule):
         try:
             content = _plain(self._loader.load_from_file(path, unsafe=True), vaulted)
         except AnsibleError as error:
-            # The parser's own message quotes the line, which may hold a password.
-            is_locked = any(word in str(error).lower() for word in ("vault secret", "decrypt"))
-            problem = (
-                "cannot be decrypted. Give its vault password"
-                if is_locked
-                else "is not one valid YAML document. Check it with yamllint"
-            )
+            problem = _problem(error)
         else:
             if isinstance(content, dict | None):
                 return {"values": content or {}, "vaulted": content if is_vaulted else vaulted}
@@ -51,6 +45,15 @@ class ActionModule(live_progress.ActionModule):
         if found is None:
             raise AnsibleActionFail(f"values_files: {given!r} is not a readable file. Put it at {' or '.join(paths)}.")
         return found
+
+
+def _problem(error: AnsibleError) -> str:
+    """The parser's own message quotes the line, which may hold a password."""
+    if any(word in str(error).lower() for word in ("vault secret", "decrypt")):
+        return "cannot be decrypted. Give its vault password"
+    # ansible-core 2.19 changed how an error holds its place.
+    line = getattr(error.obj, "line_num", None) or getattr(error.obj, "ansible_pos", (None, "unknown"))[1]
+    return f"is not one valid YAML document, at line {line}. Look there for a tab, a no-break space or an open quote"
 
 
 def _plain(tree: Any, vaulted: list[Any]) -> Any:

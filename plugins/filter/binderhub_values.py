@@ -20,7 +20,7 @@ options:
       - The role's variables without their prefix, such as C(host), C(hub_host), C(image_prefix), C(pools),
         C(session_cpu), C(session_memory), C(session_env) and C(extra_values).
       - One that is left out takes the role's default.
-      - Those that choose the release, the chart or the connection have no place here, nor has C(values_files).
+      - Those that choose the release, the chart or the connection are ignored. C(values_files) is refused.
     type: dict
 """
 
@@ -45,6 +45,7 @@ _value:
 """
 
 import json
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -55,6 +56,12 @@ from ..module_utils._domain.hub.compose import compose
 from ..module_utils._domain.hub.settings import Settings
 from ..module_utils._errors import GpuCommonsError
 
+# The role's variables that have no bearing on the values.
+_NOT_VALUES = re.compile(
+    r"name|namespace|adopt|capacity|chart(_repo_url|_version)?|helm_binary|kubeconfig|context|allow_disruption"
+    r"|wait(_timeout)?|tls_(certificate|key)|smoke_test.*"
+)
+
 
 def binderhub_values(capacity: object, settings: object = None) -> dict[str, Any]:
     if not isinstance(settings, Mapping | None):
@@ -64,7 +71,9 @@ def binderhub_values(capacity: object, settings: object = None) -> dict[str, Any
     if "values_files" in given:
         raise AnsibleFilterError("values_files: a filter reads no files. Give their content as extra_values.")
     try:
-        composition = compose(plain_capacity, Settings.read(given))
+        composition = compose(
+            plain_capacity, Settings.read({name: given[name] for name in given if not _NOT_VALUES.fullmatch(name)})
+        )
     except GpuCommonsError as error:
         raise AnsibleFilterError(str(error)) from None
     for warning in composition.warnings:

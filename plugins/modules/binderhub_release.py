@@ -15,7 +15,7 @@ description:
   - An option that is left out keeps its value on an installed hub. The defaults named below are for a hub that
     this module installs.
   - Turning login off needs O(allow_disruption). Under live sessions, so do a change of chart, a restart of the proxy,
-    and a cull limit that a session already exceeds.
+    a new address, and a cull limit that a session already exceeds.
 extends_documentation_fragment:
   - gpu_commons.binderhub.kubernetes
   - gpu_commons.binderhub.kubernetes.helm

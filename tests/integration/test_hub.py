@@ -166,7 +166,7 @@ def test_own_values_win_in_order_and_no_secret_shows(lab, ansible, by_hand, tmp_
         *(task("binderhub_release", values_files=[name]) for name in ("vaulted.yml", "broken.yml")), flags=["-vvv"]
     )
     locked.assert_refused("vaulted.yml", "vault password")
-    broken.assert_refused("broken.yml", "YAML")
+    broken.assert_refused("broken.yml", "YAML", "at line 2")
     assert "walrus" not in ansible.output
 
 
@@ -178,10 +178,11 @@ def test_the_chart_is_pinned_and_what_would_hit_users_needs_consent(lab, ansible
         installed, login_off = ansible.tasks(hub(extra_values=login), hub(extra_values={}))
         pods = sessions.launch(lab, 2)
         new_proxy = login | {"jupyterhub": {"proxy": {"chp": {"extraCommandLineFlags": ["--timeout=1"]}}}}
-        chart, local_chart, proxy, cull, harmless, allowed, kept = ansible.tasks(
+        chart, local_chart, proxy, moved, cull, harmless, allowed, kept = ansible.tasks(
             hub(chart_version=newer),
             hub(chart=lab.chart, chart_repo_url=None),
             hub(extra_values=new_proxy),
+            hub(hub_host="new.example.org"),
             hub(cull_max_age=1),
             hub(cull_max_age="1h"),
             hub(chart_version=newer, allow_disruption=True),
@@ -194,6 +195,7 @@ def test_the_chart_is_pinned_and_what_would_hit_users_needs_consent(lab, ansible
     chart.assert_refused("chart would change", "2 live sessions", session)
     local_chart.assert_refused("keeps", PINNED, "binderhub_chart_version")
     proxy.assert_refused("proxy would restart", session)
+    moved.assert_refused("move from hub.example.org to new.example.org", session)
     cull.assert_refused("cull_max_age of 1 s would end", session)
     assert allowed["release"]["chart_version"] == kept["release"]["chart_version"] == newer
     assert kept.changed

@@ -33,7 +33,12 @@ def test_each_failure_has_its_own_message_and_no_session_is_left(lab, ansible):
         shown, tokens = ansible.output, [token for token, _pod in server.servers.values()]
         assert live_sessions(lab) == []
 
-        pods = sessions.launch(lab, 3)
+        pods = sessions.launch(lab, 1)
+        server.relays_events = True
+        server.build_log = [f"Successfully assigned binderhub/{pods[0]['metadata']['name']} to gpu-1"]
+        assert "hub_url is wrong" in ansible.tasks(launch(repository="binder-examples/other"))[0].error
+
+        pods += sessions.launch(lab, 2)
         full = ansible.tasks(launch())[0]
         server.requests = 6
         limited, not_binderhub = ansible.tasks(launch(), launch(url="http://hub.example.org"))
@@ -49,7 +54,7 @@ def test_each_failure_has_its_own_message_and_no_session_is_left(lab, ansible):
     assert "launch quota is full" in full.error
     assert "rate limit" in limited.error
     assert "answered HTTP 424" in not_binderhub.error
-    assert [pod_path(pod) for pod in live_sessions(lab)] == [pod_path(pod) for pod in pods]
+    assert set(map(pod_path, live_sessions(lab))) == set(map(pod_path, pods))
 
 
 @pytest.mark.slow

@@ -150,7 +150,7 @@ def test_a_running_cluster_grows_moves_and_shrinks_only_as_asked(lab, site, by_h
     existing = site.hosts.pop("first")
     added = site.add("added", "control-plane")
     site.hosts["first"] = existing
-    grown = site.role("--limit", "added", microk8s_channel="1.33/stable")
+    grown = site.run("gpu_commons.binderhub.microk8s", "--limit", "added", microk8s_channel="1.33/stable")
     assert grown.status == 0, grown.output
     assert (reload(added).channel, reload(added).member, lab.slots()["added"]) == (
         "1.32/stable",

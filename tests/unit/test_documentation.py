@@ -6,6 +6,7 @@ import re
 import pytest
 import yaml
 
+from ansible_collections.gpu_commons.binderhub.plugins.filter.binderhub_values import binderhub_values
 from ansible_collections.gpu_commons.binderhub.plugins.module_utils._domain.variables import near_misses
 from lab.paths import ROOT
 
@@ -82,6 +83,20 @@ def test_only_names_that_nearly_match_count_as_misspelt():
         "bindrhub_adopt": "binderhub_adopt",
     }
     assert near_misses([*defined, *misspelt], valid, ["binderhub_"]) == misspelt
+
+
+@pytest.mark.parametrize("role", ROLES, ids=lambda role: role.name)
+def test_each_variable_with_its_last_letter_missing_is_caught(role):
+    valid = variables_of(role)
+    misspelt = [name[:-1] for name in valid]
+    assert sorted(near_misses(misspelt, valid, [f"{role.name}_"])) == sorted(misspelt)
+
+
+def test_the_filter_takes_each_of_the_roles_variables():
+    unset = {name.removeprefix("binderhub_"): "" for name in variables_of(ROOT / "roles" / "binderhub")}
+    del unset["values_files"]
+    capacity = [{"id": "default", "resources": {"nvidia.com/gpu": 1}, "slots": 4}]
+    assert binderhub_values(capacity, unset) == binderhub_values(capacity)
 
 
 def test_links_in_the_manual_lead_somewhere():

@@ -120,7 +120,9 @@ class Launch:
         try:
             for event in self.hub.events(self.spec):
                 phase, message = str(event.get("phase", "")), " ".join(str(event.get("message", "")).split())
-                self._pods += re.findall(r"Successfully assigned ([\w-]+)/([\w.-]+) to", message)
+                # Not from a build's log, which the repository writes and could name someone else's pod in.
+                if phase == "launching":
+                    self._pods += re.findall(r"Successfully assigned ([\w-]+)/([\w.-]+) to", message)
                 if phase and phase not in self.phases:
                     self.phases.append(phase)
                 if phase == "ready":

@@ -16,8 +16,8 @@ def near_misses(defined: Iterable[str], valid: Collection[str], prefixes: Collec
 
 
 def _nearest(name: str, valid: Collection[str], prefixes: Collection[str]) -> str | None:
-    # Such as vault_binderhub_registry_password: a variable of the user's that feeds one of ours.
-    if any(f"_{other}_" in f"_{name}_" and other != name for other in valid):
+    if any(name.endswith(f"_{other}") or name in (f"{other}_vault", f"{other}_file") for other in valid):
+        # Such as vault_binderhub_registry_password: a variable of the user's that feeds one of ours.
         return None
     prefix = next((prefix for prefix in prefixes if name.startswith(prefix)), "")
     endings = [other.removeprefix(prefix) for other in valid if other.startswith(prefix)]

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
-from .._clients.kubernetes import CONFIG_MAPS, DAEMON_SETS, NODES, PODS, Kubernetes, Resource
+from .._clients.kubernetes import CONFIG_MAPS, DAEMON_SETS, NODES, PODS, Kubernetes, NotFoundError, Resource
 from .._domain.objects import Json, dig, labels_of, name_of
 from .._domain.sharing import CONFIG_LABEL
 from .._errors import GpuCommonsError
@@ -133,7 +134,8 @@ class Writer:
             # Any change to a pod makes the kubelet refresh its mounts at once, with no restart.
             for pod in pods:
                 annotations = {f"{ANNOTATION_PREFIX}/config-key": key}
-                self._kube.patch(self._pods, name_of(pod), {"metadata": {"annotations": annotations}})
+                with suppress(NotFoundError):
+                    self._kube.patch(self._pods, name_of(pod), {"metadata": {"annotations": annotations}})
             self._kube.patch(NODES, node, {"metadata": {"labels": {CONFIG_LABEL: key}}})
 
         before, after = (f"{CONFIG_LABEL}: {value}" if value else "" for value in (change.now.labels.get(node), key))

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 from ..objects import Json, created_at, dig, name_of
 from ..values import get
 from ..wording import counted, listing
+from .access import HUB_URL
 from .layers import IDLE_TIMEOUT, MAX_AGE
 from .login import AUTHENTICATOR
 
@@ -26,6 +28,11 @@ class HubState:
         lets_anyone_in = any(word in authenticator for word in ("dummy", "tmp"))
         has_password = get(self.values, "jupyterhub.hub.config.DummyAuthenticator.password")
         return bool(get(self.values, "config.BinderHub.auth_enabled") and (has_password or not lets_anyone_in))
+
+    @property
+    def address(self) -> str:
+        """What the links to its sessions hold."""
+        return urlsplit(get(self.values, HUB_URL) or "").netloc
 
     @property
     def proxies(self) -> dict[str, Json]:
@@ -55,6 +62,8 @@ def disruptions(old: HubState, new: HubState, sessions: Sequence[Json], now: flo
         yield f"the chart would change from {old.chart} to {new.chart} under {named_sessions(sessions)}"
     elif any(new.proxies.get(name) != template for name, template in old.proxies.items()):
         yield f"the proxy would restart, which cuts the connections of {named_sessions(sessions)}"
+    if old.address and old.address != new.address:
+        yield f"the hub would move from {old.address} to {new.address}, away from {named_sessions(sessions)}"
     # The cluster does not show when a session was last active, so one that is old enough may also be idle.
     for option, path, verb in (("cull_max_age", MAX_AGE, "would"), ("cull_timeout", IDLE_TIMEOUT, "could")):
         limit = new.cull_limit(path)
