@@ -7,7 +7,7 @@
     - vars/controller.yml
   pre_tasks:
     - name: Find the kubeconfig of a MicroK8s cluster
-      ansible.builtin.import_tasks: tasks/kubeconfig.yml
+      ansible.builtin.import_tasks: tasks/microk8s_cluster.yml
 
     - name: Refuse two hosts for one cluster
       ansible.builtin.import_tasks: tasks/distinct_clusters.yml

@@ -36,7 +36,7 @@
       when: inventory_hostname != teardown_confirm or __teardown_cluster_is_gone
 
     - name: Find the kubeconfig of a MicroK8s cluster
-      ansible.builtin.import_tasks: tasks/kubeconfig.yml
+      ansible.builtin.import_tasks: tasks/microk8s_cluster.yml
 
     - name: Rehearse it all, so that a refusal comes before the first change
       ansible.builtin.import_tasks: tasks/teardown_cluster.yml

@@ -76,10 +76,19 @@ class State:
             "ansible_host": "127.0.0.1",
             "ansible_connection": "local",
             "ansible_become": False,
-            "ansible_python_interpreter": shlex.quote(sys.executable),
+            "ansible_python_interpreter": _interpreter(),
             "microk8s_search_path": f"{self.folder}/bin",
             "microk8s_system_root": f"{self.folder}/root",
         }
+
+
+def _interpreter() -> str:
+    # Slow to import, and a machine's programs do not need it.
+    from importlib.metadata import version
+
+    # Before 2.18, ansible-core does not quote a path with spaces itself.
+    quotes_itself = [int(part) for part in version("ansible-core").split(".")[:2]] >= [2, 18]
+    return sys.executable if quotes_itself else shlex.quote(sys.executable)
 
 
 def create(lab_folder: Path, hostname: str, **traits: Any) -> State:

@@ -1,3 +1,5 @@
 ---
 # Left to itself, Ansible looks for a Python of the system's, which lacks the packages installed beside it.
-ansible_python_interpreter: "{{ gpu_commons_python | default(ansible_playbook_python) | quote }}"
+__gpu_commons_python: "{{ gpu_commons_python | default(ansible_playbook_python) }}"
+# Before 2.18, ansible-core does not quote a path with spaces itself.
+ansible_python_interpreter: "{{ __gpu_commons_python | quote if ansible_version.full is version('2.18', '<') else __gpu_commons_python }}"

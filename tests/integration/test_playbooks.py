@@ -80,6 +80,8 @@ def test_the_installed_collection_does_its_job_outside_the_checkout(lab, ansible
             *("MANIFEST.json", "FILES.json", "LICENSE", "CHANGELOG.md", "README.md", "requirements.txt"),
             *("docs", "meta", "playbooks", "plugins", "roles"),
         }
+        product = run(lab, "git", "ls-files", "docs", "meta", "playbooks", "plugins", "roles").splitlines()
+        assert set(product) <= set(names)
         assert [name for name in names if "/." in name or name.endswith((".key", ".pyc"))] == []
     run(
         lab,

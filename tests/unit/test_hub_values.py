@@ -88,7 +88,7 @@ def test_settings_are_converted_to_what_the_chart_and_kubespawner_read():
     ]
     assert get(values, "config.BinderHub.hub_url") == "https://hub.example.org"
     assert get(values, "registry.url") == "https://registry.example.org:5000"
-    assert get(values, "jupyterhub.cull") == {"enabled": True, "maxAge": 28800, "timeout": 600}
+    assert get(values, "jupyterhub.cull") == {"enabled": True, "maxAge": 28800, "timeout": 600, "users": False}
 
 
 def test_pools_of_one_shape_add_up():

@@ -2,6 +2,8 @@
 - name: Put two of the lab's machines into the inventory
   hosts: clusters
   gather_facts: false
+  vars_files:
+    - ../../../playbooks/vars/controller.yml
   tasks:
     - name: Add the machines
       ansible.builtin.add_host:
@@ -10,7 +12,7 @@
         ansible_host: 127.0.0.1
         ansible_connection: local
         ansible_become: false
-        ansible_python_interpreter: "{{ ansible_playbook_python | quote }}"
+        ansible_python_interpreter: "{{ ansible_python_interpreter }}"
         microk8s_cluster: "{{ inventory_hostname }}"
         microk8s_node_role: "{{ item.value }}"
         microk8s_addons: [nvidia]

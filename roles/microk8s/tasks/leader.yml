@@ -27,7 +27,9 @@
   delegate_to: localhost
   become: false
   vars:
-    ansible_python_interpreter: "{{ gpu_commons_python | default(ansible_playbook_python) | quote }}"
+    __microk8s_python: "{{ gpu_commons_python | default(ansible_playbook_python) }}"
+    # Before 2.18, ansible-core does not quote a path with spaces itself.
+    ansible_python_interpreter: "{{ __microk8s_python | quote if ansible_version.full is version('2.18', '<') else __microk8s_python }}"
   register: __microk8s_kubeconfig
 
 - name: Hand the kubeconfig to the cluster's host
