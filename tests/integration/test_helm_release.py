@@ -126,6 +126,7 @@ def test_a_release_that_a_killed_helm_left_pending_is_recovered_without_uninstal
         assert by_hand.pod_template("tools", "probe")["spec"]["containers"][0]["image"] == "probe:good"
 
 
+@pytest.mark.slow
 def test_versions_move_only_when_asked_and_going_back_or_away_needs_consent(lab, ansible, by_hand, release, tmp_path):
     with repository(by_hand, tmp_path / "repo", PROBE, "1.9.0", "1.10.0") as url:
         remote = partial(release, chart="probe", chart_repo_url=url, wait=False)

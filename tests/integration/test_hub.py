@@ -170,6 +170,7 @@ def test_own_values_win_in_order_and_no_secret_shows(lab, ansible, by_hand, tmp_
     assert "walrus" not in ansible.output
 
 
+@pytest.mark.slow
 def test_the_chart_is_pinned_and_what_would_hit_users_needs_consent(lab, ansible, by_hand, tmp_path):
     login = {"config": {"BinderHub": {"auth_enabled": True}}}
     newer = "1.0.0-0.dev.git.10000.habc"

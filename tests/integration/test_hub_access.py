@@ -146,6 +146,7 @@ def test_only_matching_repositories_get_a_gpu_each_from_its_pool(lab, ansible, b
 
 
 @pytest.mark.nodes(Machine().node("one"), Machine(cpu=64, memory_gib=512).node("two"))
+@pytest.mark.slow
 def test_sessions_spread_over_owned_gpus_and_pack_on_autoscaled_ones(lab, ansible, by_hand, hub, tmp_path):
     capacity = ansible.module("nvidia_sharing", strategy="time-slicing", sessions_per_gpu=4)["capacity"]
     for autoscaled, counts in ((False, [2, 2]), (True, [4])):

@@ -119,6 +119,7 @@ def test_pools_reload_live_leave_other_nodes_alone_and_are_tidied(lab, ansible, 
 
 
 @pytest.mark.nodes(Machine(plugin_version="0.20.0").node("one"), Machine(other_gpus=1).node("mixed"))
+@pytest.mark.slow
 def test_pools_alone_get_a_valid_default_also_under_on_delete_and_on_a_node_of_two_models(lab, ansible, by_hand):
     lab.api.patch(POLICY, {"spec": {"daemonsets": {"updateStrategy": "OnDelete"}}})
     pools = [{"name": "class", "nodes": "mixed", "strategy": "time-slicing", "sessions_per_gpu": 3}]

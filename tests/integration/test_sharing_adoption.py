@@ -41,7 +41,7 @@ def test_an_equal_config_is_adopted_and_a_change_keeps_all_else(lab, ansible, by
     assert now["sharing"]["timeSlicing"]["failRequestsGreaterThanOne"] is False
 
 
-@pytest.mark.parametrize(("before", "after"), [(4, 8), (8, 4)])
+@pytest.mark.parametrize(("before", "after"), [(4, 8), pytest.param(8, 4, marks=pytest.mark.slow)])
 def test_an_edit_with_no_restart_or_half_a_restart_is_brought_to_the_intent(lab, ansible, by_hand, before, after):
     by_hand.share({"any": config(before)}, expect=each_node(before))
     by_hand.edit(any=config(after))

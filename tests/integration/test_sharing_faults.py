@@ -38,7 +38,7 @@ def test_a_first_run_cut_off_after_each_write_is_finished_by_the_next(lab, ansib
     assert lab.slots() == each_node(4) | {"gpu-3": {GPU: 1}}
 
 
-@pytest.mark.parametrize("writes", [1, 4])
+@pytest.mark.parametrize("writes", [1, pytest.param(4, marks=pytest.mark.slow)])
 def test_restarts_that_a_cut_off_run_owed_are_made_once_even_when_no_node_shows_the_change(
     lab, ansible, by_hand, writes
 ):
