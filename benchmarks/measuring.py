@@ -41,7 +41,7 @@ class Comparison:
     ours: Cost
     peer_name: str
     peer: Cost
-    # The target for the peer's time divided by ours.
+    # The target for the peer's CPU time divided by ours.
     least_ratio: float
 
 
