@@ -9,8 +9,18 @@ from ._errors import GpuCommonsError
 
 OWNER = "gpu_commons.binderhub"
 OWNER_LABELS = {"app.kubernetes.io/managed-by": OWNER}
+OWNER_SELECTOR = ",".join(f"{key}={value}" for key, value in OWNER_LABELS.items())
 ANNOTATION_PREFIX = "binderhub.gpu-commons"
 FORMAT = 1
+
+
+def is_ours(labels: dict[str, str]) -> bool:
+    return OWNER_LABELS.items() <= labels.items()
+
+
+def addon_annotation(addon: str) -> str:
+    """On kube-system, for each MicroK8s addon that we enabled."""
+    return f"{ANNOTATION_PREFIX}/addon-{addon.replace('/', '.')}"
 
 
 def write_record(content: dict[str, Any]) -> str:

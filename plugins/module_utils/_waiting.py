@@ -31,6 +31,11 @@ class Waiting:
         given = options["wait_timeout"]
         return cls(options["wait"], DEFAULT_TIMEOUT if given is None else typed.seconds("wait_timeout", given, 1))
 
+    def verify(self, pending: Callable[[], Sequence[str]], goal: str, remedy: str) -> None:
+        """A wait for an effect, which `wait: false` turns off."""
+        if self.enabled:
+            self.until(pending, goal, remedy)
+
     def until(self, pending: Callable[[], Sequence[str]], goal: str, remedy: str) -> None:
         """Polls until nothing is pending, ever more slowly."""
         started, next_report = time.monotonic(), REPORT_EVERY

@@ -16,7 +16,7 @@ from .._domain.hub.settings import Settings
 from .._domain.objects import Json, dig, labels_of
 from .._domain.values import merged
 from .._errors import BadOptionError, GpuCommonsError, MissingPrerequisiteError
-from .._marks import OWNER_LABELS
+from .._marks import OWNER_LABELS, OWNER_SELECTOR, is_ours
 from .._reconcile import Step
 
 ISSUERS = Resource("issuers", "cert-manager.io")
@@ -89,9 +89,11 @@ def unissued(kube: Kubernetes, namespace: str, settings: Settings) -> list[str]:
 
 
 def removal(kube: Kubernetes, namespace: str) -> list[Step]:
-    mark = ",".join(f"{key}={value}" for key, value in OWNER_LABELS.items())
-    found = [("Secret", SECRETS, item) for item in kube.each(SECRETS.within(namespace), mark, "type=kubernetes.io/tls")]
-    found += [("Issuer", ISSUERS, item) for item in kube.each(ISSUERS.within(namespace), mark)]
+    found = [
+        ("Secret", SECRETS, item)
+        for item in kube.each(SECRETS.within(namespace), OWNER_SELECTOR, "type=kubernetes.io/tls")
+    ]
+    found += [("Issuer", ISSUERS, item) for item in kube.each(ISSUERS.within(namespace), OWNER_SELECTOR)]
     return [
         Step(
             f"{kind} {namespace}/{item['metadata']['name']}",
@@ -124,7 +126,7 @@ def _keep(kube: Kubernetes, resource: Resource, kind: str, name: str, content: J
             partial(kube.create, resource, {"metadata": {"name": name, "labels": OWNER_LABELS}, **content}),
         )
     elif merged(present, content) != present:
-        if not OWNER_LABELS.items() <= labels_of(present).items():
+        if not is_ours(labels_of(present)):
             raise GpuCommonsError(
                 f"{title} is someone else's, and holds something else.", "Remove it, or use it as it is."
             )

@@ -58,11 +58,10 @@ def plan(session: Session, wanted: WantedHub) -> Plan:
 
     def verify() -> Json:
         seen = base.verify()
-        if session.waiting.enabled:
-            remedy = "Let's Encrypt must reach both host names on port 80. On a private network, use tls_issuer."
-            session.waiting.until(
-                lambda: certificates.unissued(kube, place.namespace, settings), "the certificates", remedy
-            )
+        remedy = "Let's Encrypt must reach both host names on port 80. On a private network, use tls_issuer."
+        session.waiting.verify(
+            lambda: certificates.unissued(kube, place.namespace, settings), "the certificates", remedy
+        )
         return seen
 
     hub = _describe(composition, len(sessions))

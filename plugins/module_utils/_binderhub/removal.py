@@ -36,8 +36,7 @@ def plan(session: Session, wanted: WantedHub) -> Plan:
         def remaining() -> list[str]:
             return [f"{full_name(pod)} is still there" for pod in live_sessions(kube, place.namespace)]
 
-        if session.waiting.enabled:
-            session.waiting.until(remaining, "the sessions to end", "Delete those pods.")
+        session.waiting.verify(remaining, "the sessions to end", "Delete those pods.")
         return {}
 
     return Plan(

@@ -14,7 +14,7 @@ from typing import Any
 
 from .._domain.objects import Json
 from .._errors import GpuCommonsError
-from .._marks import OWNER_LABELS
+from .._marks import OWNER_SELECTOR
 from .kubeconfig import Connection
 from .kubernetes import ForbiddenError
 
@@ -43,7 +43,7 @@ class Helm:
     def releases(self, namespace: str | None, only_ours: bool = False) -> list[Json]:
         scope = ["--namespace", namespace] if namespace else ["--all-namespaces"]
         states = ["--deployed", "--failed", "--pending", "--uninstalling"]
-        marks = [f"--selector={key}={value}" for key, value in OWNER_LABELS.items() if only_ours]
+        marks = [f"--selector={OWNER_SELECTOR}"] * only_ours
         return list(self._json("list", *scope, *states, *marks, "--max", "100000"))
 
     def history(self, name: str, namespace: str) -> list[Json]:
@@ -102,7 +102,7 @@ class Helm:
         timeout: int,
     ) -> None:
         flags = ["--install", "--reset-values", "--timeout", f"{timeout}s"]
-        flags += [f"--labels={key}={value}" for key, value in OWNER_LABELS.items() if is_new]
+        flags += [f"--labels={OWNER_SELECTOR}"] * is_new
         flags += ["--create-namespace"] * create_namespace + ["--wait"] * wait
         self._run("upgrade", name, chart, "--namespace", namespace, *flags, values=values)
 

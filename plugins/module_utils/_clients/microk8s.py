@@ -76,6 +76,9 @@ class MicroK8s:
     def run(self, *arguments: str) -> str:
         return self.machine.run("microk8s", *arguments)
 
+    def cluster_policies(self) -> list[Json]:
+        return self.objects("clusterpolicies.nvidia.com")
+
     def objects(self, *arguments: str) -> list[Json]:
         """`kubectl get`. A kind that the cluster does not know has no objects."""
         output = self.attempt(

@@ -15,7 +15,6 @@ DEFAULT_CHANNEL = "1.35/stable"
 OLDEST = (1, 28)
 CONTROL_PLANE, WORKER = "control-plane", "worker"
 ROLES = {"controlplane": CONTROL_PLANE, "master": CONTROL_PLANE, "worker": WORKER}
-DRIVERS = {"host": "host", "operator": "operator"}
 GPU_ADDONS = ("nvidia", "gpu")
 Minor = tuple[int, int]
 

@@ -21,6 +21,10 @@ def has_gpus(node: Json) -> bool:
     return bool(amounts(node, "allocatable")) or (present and not switched_off and not for_virtual_machines)
 
 
+def with_gpus(nodes: dict[str, Json]) -> dict[str, Json]:
+    return {name: node for name, node in nodes.items() if has_gpus(node)}
+
+
 def is_partitioned(node: Json) -> bool:
     labels = labels_of(node)
     return "-MIG-" in labels.get(PRODUCT_LABEL, "") or any(stem != GPU for stem in _stems(node))

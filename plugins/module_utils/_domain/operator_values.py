@@ -6,6 +6,7 @@ from . import values, versions
 from .objects import Json
 from .values import at, get, merged
 
+DRIVERS = {"host": "host", "operator": "operator"}
 _ARGUMENTS = "/var/snap/microk8s/current/args"
 MICROK8S_CONTAINERD = {
     "CONTAINERD_CONFIG": f"{_ARGUMENTS}/containerd-template.toml",

@@ -241,12 +241,11 @@ class Rollout:
 
     def _verify(self, objects: list[Json], result: Json, wrote: bool) -> Json:
         session, namespace = self.session, self.wanted.namespace
-        if session.waiting.enabled:
-            session.waiting.until(
-                lambda: workloads.unready(session.kube, objects, namespace),
-                f"the workloads of {self.wanted.title}",
-                "Look at those pods. `helm rollback` to the present revision restores what is missing.",
-            )
+        session.waiting.verify(
+            lambda: workloads.unready(session.kube, objects, namespace),
+            f"the workloads of {self.wanted.title}",
+            "Look at those pods. `helm rollback` to the present revision restores what is missing.",
+        )
         if not wrote:
             return {}
         newest = session.helm.history(*self._address)[-1]

@@ -11,15 +11,14 @@ from .._clients.microk8s import MicroK8s
 from .._domain import microk8s, typed, versions
 from .._domain.microk8s import GpuFlags
 from .._domain.objects import Json, dig, labels_of
+from .._domain.operator_values import DRIVERS
 from .._domain.wording import suggestion
 from .._errors import BadOptionError, GpuCommonsError
-from .._marks import ANNOTATION_PREFIX, read_record, write_record
+from .._marks import addon_annotation, read_record, write_record
 from .._reconcile import Plan, Step
 from .._waiting import Waiting
 from . import effects
 from .report import driver_of
-
-_POLICIES = "clusterpolicies.nvidia.com"
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ class WantedAddon:
             name, gpu = (
                 "nvidia",
                 GpuFlags(
-                    typed.choice("driver", options["driver"] or "host", microk8s.DRIVERS),
+                    typed.choice("driver", options["driver"] or "host", DRIVERS),
                     version,
                     options["default_runtime"],
                 ),
@@ -55,7 +54,7 @@ class WantedAddon:
 
     @property
     def annotation(self) -> str:
-        return f"{ANNOTATION_PREFIX}/addon-{self.name.replace('/', '.')}"
+        return addon_annotation(self.name)
 
     @property
     def digest(self) -> str:
@@ -71,7 +70,7 @@ def plan(client: MicroK8s, wanted: WantedAddon, waiting: Waiting) -> Plan:
     if key is None:
         remedy = suggestion(name, {key.partition("/")[2] for key in addons})
         raise BadOptionError("name", name, f"is not an addon of MicroK8s {snap and snap.version}", remedy)
-    policies = client.objects(_POLICIES) if wanted.gpu else []
+    policies = client.cluster_policies() if wanted.gpu else []
     is_on = addons[key] or bool(policies)
     if not wanted.is_enabled:
         return _disabling(client, wanted, key, waiting) if is_on else Plan(result={"ignored_flags": []})
@@ -82,15 +81,14 @@ def plan(client: MicroK8s, wanted: WantedAddon, waiting: Waiting) -> Plan:
     def enable() -> None:
         _record(client, wanted, write_record({"arguments": wanted.digest}))
         output = client.attempt("enable", key, *arguments)
-        if output.status or (wanted.gpu and not client.objects(_POLICIES)):
+        if output.status or (wanted.gpu and not client.cluster_policies()):
             raise GpuCommonsError(
                 f"The addon {name} was not enabled. It printed: {output.summary}.", "Put that right, and run again."
             )
 
     def verify() -> Json:
-        if waiting.enabled:
-            remedy = "Look at those pods. Where the addon's Helm install broke off, disable it and enable it again."
-            waiting.until(lambda: _pending(client, wanted, key), f"the addon {name}", remedy)
+        remedy = "Look at those pods. Where the addon's Helm install broke off, disable it and enable it again."
+        waiting.verify(lambda: _pending(client, wanted, key), f"the addon {name}", remedy)
         return {}
 
     shown = " ".join(["enabled", *(wanted.gpu.arguments(version) if wanted.gpu else [])])
@@ -106,12 +104,11 @@ def _disabling(client: MicroK8s, wanted: WantedAddon, key: str, waiting: Waiting
     def disable() -> None:
         client.run("disable", key, *(wanted.arguments or []))
         _record(client, wanted, None)
-        if waiting.enabled:
-            waiting.until(
-                lambda: ["it is still on"] if client.status().addons.get(key, True) else [],
-                f"the addon {key}",
-                "Run again.",
-            )
+        waiting.verify(
+            lambda: ["it is still on"] if client.status().addons.get(key, True) else [],
+            f"the addon {key}",
+            "Run again.",
+        )
 
     loss = "every GPU session, and deletes the operator's CRDs" if wanted.gpu else "whatever relies on it"
     return Plan(
@@ -128,7 +125,7 @@ def _record(client: MicroK8s, wanted: WantedAddon, record: str | None) -> None:
 
 def _pending(client: MicroK8s, wanted: WantedAddon, key: str) -> list[str]:
     if wanted.gpu:
-        policies = client.objects(_POLICIES)
+        policies = client.cluster_policies()
         return effects.nodes_without_slots(client, policies[0]) if policies else ["there is no ClusterPolicy"]
     reasons = effects.unready_workloads(client, wanted.name)
     return reasons or ([] if client.status().addons.get(key) else ["`microk8s status` does not list it as enabled"])

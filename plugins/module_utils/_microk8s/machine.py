@@ -13,6 +13,7 @@ from .._clients.machine import BOOT_ID, Machine
 from .._clients.microk8s import RUNNING, SNAP_DATA, STOPPED, WORKER, MicroK8s, Snap
 from .._domain import microk8s, typed
 from .._domain.objects import Json
+from .._domain.operator_values import DRIVERS
 from .._errors import GpuCommonsError
 from .._marks import read_record, write_record
 from .._reconcile import Plan, Step
@@ -45,7 +46,7 @@ class WantedMachine:
             first_channel=microk8s.channel("install_channel", first),
             needs=preflight.Needs(
                 gpu=options["gpu"],
-                driver=typed.choice("driver", options["driver"] or "host", microk8s.DRIVERS),
+                driver=typed.choice("driver", options["driver"] or "host", DRIVERS),
                 driver_package=options["driver_package"] and _PACKAGE("driver_package", options["driver_package"]),
                 ignore_checks=typed.some_of("docker", "version-pair")("ignore_checks", options["ignore_checks"] or []),
             ),
@@ -98,8 +99,8 @@ def plan(client: MicroK8s, wanted: WantedMachine, waiting: Waiting) -> Plan:
         disruptions.append(f"the driver {wanted.needs.driver_package} needs a reboot of {hostname}")
 
     def verify() -> Json:
-        if waiting.enabled and not (reboots and wanted.restart):
-            waiting.until(
+        if not (reboots and wanted.restart):
+            waiting.verify(
                 lambda: _not_running(client, wanted.channel if refreshes and wanted.restart else None),
                 "MicroK8s",
                 "Run `microk8s inspect` on the machine.",

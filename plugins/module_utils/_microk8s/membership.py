@@ -125,12 +125,11 @@ class Membership:
             found = self._node()
             if not found or not is_ready(found):
                 return [f"{self.name} is {'NotReady' if found else 'not in the cluster'}"]
-            policies = self.client.objects("clusterpolicies.nvidia.com") if self.expects_gpus else []
+            policies = self.client.cluster_policies() if self.expects_gpus else []
             return effects.nodes_without_slots(self.client, policies[0], self.name) if policies else []
 
         def verify() -> Json:
-            if self.waiting.enabled:
-                self.waiting.until(pending, f"the node {self.name}", "Run `microk8s inspect` on it.")
+            self.waiting.verify(pending, f"the node {self.name}", "Run `microk8s inspect` on it.")
             return {}
 
         return Plan(verify=verify)

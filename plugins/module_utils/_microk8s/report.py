@@ -11,7 +11,7 @@ def report(client: MicroK8s, with_kubeconfig: bool) -> Json:
     status = client.status()
     snap = client.snap() if client.machine.has("microk8s") else None
     is_running = status.state == RUNNING
-    policies = client.objects("clusterpolicies.nvidia.com") if is_running else []
+    policies = client.cluster_policies() if is_running else []
     nodes = client.objects("nodes") if is_running else []
     result = {
         "hostname": client.machine.hostname(),

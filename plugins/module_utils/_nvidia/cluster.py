@@ -15,7 +15,7 @@ from .._domain.objects import Json, dig, labels_of, name_of, timestamp
 from .._domain.plugin_config import PluginConfig
 from .._domain.sharing import CONFIG_LABEL
 from .._errors import GpuCommonsError, MissingPrerequisiteError
-from .._marks import ANNOTATION_PREFIX, OWNER_LABELS, read_record
+from .._marks import ANNOTATION_PREFIX, is_ours, read_record
 
 POLICIES = Resource("clusterpolicies", "nvidia.com")
 GPU_CLUSTERS = Resource("gpuclusters", "nvidia.com", "v1alpha1")
@@ -46,7 +46,7 @@ class Operator:
 
     @property
     def owns_config_map(self) -> bool:
-        return self.config_map is not None and OWNER_LABELS.items() <= labels_of(self.config_map).items()
+        return self.config_map is not None and is_ours(labels_of(self.config_map))
 
     @property
     def texts(self) -> dict[str, str]:

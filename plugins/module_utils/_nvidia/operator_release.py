@@ -17,7 +17,7 @@ from .._helm.chart import ChartSource
 from .._helm.installed import Installed, read_installed
 from .._helm.release import Rollout, WantedRelease, uninstall_step
 from .._helm.session import Session
-from .._marks import ANNOTATION_PREFIX
+from .._marks import addon_annotation
 from .._reconcile import Plan, Step
 from . import cluster
 from .operands import PLUGIN, read_operands
@@ -40,7 +40,7 @@ class WantedOperator:
         return cls(
             ChartSource.with_default(options, CHART_NAME, CHART_REPOSITORY),
             typed.dns_label("namespace", options["namespace"] or DEFAULT_NAMESPACE),
-            options["driver"] and typed.choice("driver", options["driver"], {"host": "host", "operator": "operator"}),
+            options["driver"] and typed.choice("driver", options["driver"], operator_values.DRIVERS),
             options["values"] or {},
         )
 
@@ -58,17 +58,13 @@ def plan(session: Session, wanted: WantedOperator) -> Plan:
         return Plan(result={"release": None}, verify=partial(_verify, session, {}))
 
     # The chart that is there is kept without a look at any other, unless something is asked of it.
-    is_asked = (
-        not installed
-        or installed.status != "deployed"
-        or wanted.source.version
-        or not operator_values.holds(installed.values, asked)
-    )
+    lacks_values = installed is not None and not operator_values.holds(installed.values, asked)
+    is_asked = not installed or installed.status != "deployed" or wanted.source.version or lacks_values
     source = wanted.source if is_asked else ChartSource(CHART_NAME, CHART_REPOSITORY, None)
     release = WantedRelease(name, namespace, source, None)
     rollout = Rollout(session, release, source, installed, CHART_VERSION)
     rollout.check_chart(CHART_NAME, "gpu_operator_version")
-    if rollout.upgrades or (installed and not operator_values.holds(installed.values, asked)):
+    if rollout.upgrades or lacks_values:
         is_microk8s = any("microk8s.io/cluster" in labels_of(node) for node in nodes.values())
         new_values = operator_values.compose(
             installed.values if installed else {},
@@ -104,9 +100,7 @@ def removal_plan(session: Session) -> Plan:
     absent = Plan(result={"release": None})
     if installed is None:
         return absent
-    addon_mark = dig(
-        session.kube.get(NAMESPACES, "kube-system"), "metadata", "annotations", f"{ANNOTATION_PREFIX}/addon-nvidia"
-    )
+    addon_mark = dig(session.kube.get(NAMESPACES, "kube-system"), "metadata", "annotations", addon_annotation("nvidia"))
     if not addon_mark and name not in [item["name"] for item in session.helm.releases(namespace, only_ours=True)]:
         return replace(
             absent, warnings=[f"The GPU operator in {namespace} stays, since this collection did not install it."]
@@ -137,9 +131,8 @@ def _crd_steps(kube: Kubernetes, rollout: Rollout) -> list[Step]:
 
 
 def _verify(session: Session, before: dict[str, dict[str, int]]) -> Json:
-    if session.waiting.enabled:
-        remedy = "Look at the operator's pods on those nodes."
-        session.waiting.until(lambda: _pending(session.kube, before), "the GPU operator's slots", remedy)
+    remedy = "Look at the operator's pods on those nodes."
+    session.waiting.verify(lambda: _pending(session.kube, before), "the GPU operator's slots", remedy)
     return {}
 
 

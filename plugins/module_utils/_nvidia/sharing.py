@@ -30,10 +30,7 @@ def removal_plan(kube: Kubernetes, waiting: Waiting) -> Plan:
     if operator is None:
         return Plan(result=capacity.EMPTY_REPORT)
     all_nodes = cluster.read_nodes(kube)
-    nodes, now = (
-        {name: node for name, node in all_nodes.items() if node_offers.has_gpus(node)},
-        operator.layout(all_nodes),
-    )
+    nodes, now = node_offers.with_gpus(all_nodes), operator.layout(all_nodes)
     arrangement = withdraw(now, list(nodes), operator.owns_config_map)
     return _plan(
         kube,
@@ -77,7 +74,7 @@ def _plan(kube: Kubernetes, change: Change, waiting: Waiting, tidying: Callable[
 def _read_change(kube: Kubernetes, intent: Intent) -> Change:
     operator = cluster.require_operator(kube)
     all_nodes = cluster.read_nodes(kube)
-    nodes = {name: node for name, node in all_nodes.items() if node_offers.has_gpus(node)}
+    nodes = node_offers.with_gpus(all_nodes)
     if not nodes:
         cause = f"None of the {len(all_nodes)} nodes at {kube.server} has a GPU that NVIDIA's operator has found."
         raise MissingPrerequisiteError(cause, f"Add a GPU node, or look at the pods in {operator.namespace}.")

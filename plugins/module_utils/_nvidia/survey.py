@@ -22,7 +22,7 @@ class Survey:
 
 
 def survey(kube: Kubernetes) -> Survey:
-    manifests = {name: node for name, node in cluster.read_nodes(kube).items() if node_offers.has_gpus(node)}
+    manifests = node_offers.with_gpus(cluster.read_nodes(kube))
     warnings = []
     try:
         operator = cluster.find_operator(kube)
